@@ -1,0 +1,1 @@
+"""Witnesses, proofs and their checker, which uses no engine."""

@@ -1,0 +1,1 @@
+"""Concept classes: the types, their readers, the built-in families and the reductions."""

@@ -1,0 +1,71 @@
+"""States: the live concepts of a class with their budgets, and what counting alone says about them."""
+
+from fractions import Fraction
+from math import comb
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+State: TypeAlias = NDArray[np.int16]
+"""For each concept of a class, the mistakes that it may still make, or -1 if it is no longer live."""
+
+Census: TypeAlias = dict[int, int]
+"""For each budget, the number of live concepts that have it."""
+
+MAX_BUDGET = 1000
+
+
+def census(state: State) -> Census:
+    """Counts the live concepts of each budget."""
+    return {budget: count for budget, count in enumerate(np.bincount(state + 1).tolist()[1:]) if count}
+
+
+def volume(counts: Census, depth: int) -> int:
+    """The most branches of length `depth` that can leave a live concept: each concept fits C(depth, ≤budget)."""
+    return sum(count * comb(depth, j) for budget, count in counts.items() for j in range(min(budget, depth) + 1))
+
+
+def volume_bound(counts: Census) -> int:
+    """The largest depth d whose 2^d branches the volume can cover; an upper bound on the Littlestone dimension.
+
+    >>> volume_bound({0: 8}), volume_bound({2: 3}), volume_bound({})
+    (3, 6, -1)
+    """
+    # The share of branches covered falls with the depth, so doubling and halving find the last depth that passes.
+    passes, step = -1, 1
+    while step:
+        if volume(counts, passes + step) >> passes + step:
+            passes, step = passes + step, 2 * step
+        else:
+            step //= 2
+    return passes
+
+
+def randomized_bound(counts: Census) -> Fraction:
+    """An upper bound on the randomized dimension of any state with this census.
+
+    Give a concept of budget b the potential 2b + 1. Over the two labels of a point it loses 1 on average, or 1/2 if
+    b = 0, so the expected branch length E of a shattered tree is at most the total potential less 1. Using that only
+    after t rounds gives E ≤ t - 1 + (the expected potential after t fair coins), for every t. This is convex in t.
+
+    >>> randomized_bound({0: 5}), randomized_bound({1: 2}), randomized_bound({2: 16})
+    (Fraction(9, 8), Fraction(7, 4), Fraction(81, 16))
+    """
+    if not counts:
+        return Fraction(-1)
+
+    def after(rounds: int) -> Fraction:
+        potential = sum(
+            count * comb(rounds, j) * (2 * (budget - j) + 1)
+            for budget, count in counts.items()
+            for j in range(min(budget, rounds) + 1)
+        )
+        return (rounds - 1 + Fraction(potential, 2**rounds)) / 2
+
+    rounds = volume_bound(counts)
+    best = after(rounds)
+    for step in (-1, 1):
+        while rounds + step >= 0 and (bound := after(rounds + step)) < best:
+            rounds, best = rounds + step, bound
+    return best

@@ -1,0 +1,1 @@
+"""Options in, text or JSON out. No mathematics."""

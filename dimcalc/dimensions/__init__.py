@@ -1,0 +1,1 @@
+"""One file for each dimension, and the driver that closes their bounds."""

@@ -1,0 +1,1 @@
+"""A question becomes CNF or a CP-SAT model. Nothing is solved here."""

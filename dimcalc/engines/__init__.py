@@ -1,0 +1,1 @@
+"""The engines, which answer questions about the states of one class."""

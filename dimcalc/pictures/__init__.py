@@ -1,0 +1,1 @@
+"""Witnesses and tables become drawings."""
