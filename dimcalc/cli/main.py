@@ -1,0 +1,124 @@
+"""The `dimcalc` command: picks a subcommand, imports only that one, and turns each way of ending into an exit code."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from dimcalc.cli.output import Exit, say, stop_phrase
+from dimcalc.errors import InputError, Stopped
+from dimcalc.version import __version__
+
+DIMENSIONS = {
+    "littlestone": "the mistake bound of the best deterministic online learner",
+    "randomized": "the expected mistake bound of the best randomized online learner",
+    "vcl": "the depth of the deepest shattered VCL tree",
+    "vc": "the size of the largest shattered set",
+    "teaching": "the labels needed to single out the hardest concept",
+    "recursive-teaching": "the same, when the easiest concepts are taught and removed first",
+    "star": "the most points that can each be flipped alone",
+    "threshold": "the longest staircase of points and concepts",
+    "eluder": "the longest sequence of points that can each be the first surprise",
+}
+TOOLS = {
+    "report": "every dimension, in one table",
+    "experts": "the optimal mistake bounds with N experts",
+    "verify": "check a witness or a proof",
+    "encode": "write a question for an outside solver",
+    "family": "list the built-in families, or print one",
+    "batch": "run a suite of jobs, on this machine or a cluster",
+    "ordinal": "estimate the ordinal dimensions and learning rate of an infinite class",
+    "learn": "run an online learner on examples or against the adversary",
+    "curve": "plot learning curves",
+    "draw": "draw a witness",
+    "explain": "show what asking each point is worth",
+    "find": "search for a class that meets conditions",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str | None, epilog: str) -> None:
+        super().__init__(
+            prog, None, description, epilog, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see '{self.prog} --help')")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs one command, and returns its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name that the terminal lacks must not cost the answer.
+    try:
+        try:
+            return int(_run(list(sys.argv[1:] if arguments is None else arguments)))
+        finally:
+            sys.stdout.flush()
+    except InputError as error:
+        say(f"error: {error}")
+        return Exit.BAD_INPUT
+    except (Stopped, MemoryError) as stop:
+        say(stop_phrase(stop.reason if isinstance(stop, Stopped) else "memory"))
+        return Exit.OUT_OF_RESOURCES
+    except KeyboardInterrupt:
+        say(stop_phrase("interrupt"))
+        return Exit.INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return Exit.BROKEN_PIPE
+    except OSError as error:
+        _discard_output()
+        say(f"error: {error}")
+        return Exit.BAD_INPUT
+
+
+def _run(arguments: list[str]) -> int:
+    try:
+        name = _command_name(arguments)
+        command = import_module(f"dimcalc.cli.commands.{'dimension' if name in DIMENSIONS else name}")
+        about, examples = command.help_for(name) if name in DIMENSIONS else (command.__doc__, command.EXAMPLE)
+        indented = "".join(f"\n  {line.strip()}" for line in examples.strip().splitlines())
+        parser = _Parser(f"dimcalc {name}", about, f"for example:{indented}")
+        parser.set_defaults(command=name)
+        command.add_arguments(parser)
+        args = parser.parse_intermixed_args(arguments[1:])
+    except SystemExit:  # This is how argparse ends after --help and --version.
+        return Exit.ANSWERED
+    return command.run(args)
+
+
+def _command_name(arguments: list[str]) -> str:
+    commands = DIMENSIONS | TOOLS
+    if arguments and arguments[0] in commands:
+        return arguments[0]
+    sections = [
+        "\n".join([heading, *(f"  {name:20}{summary}" for name, summary in group.items())])
+        for heading, group in (("dimensions of a class:", DIMENSIONS), ("other commands:", TOOLS))
+    ]
+    parser = _Parser(
+        "dimcalc",
+        "\n\n".join(["An exact calculator of the dimensions of learning theory.", *sections]),
+        "for example:\n  dimcalc littlestone 'intervals(20)'\n  dimcalc littlestone --help",
+    )
+    parser.usage = "dimcalc COMMAND [ARGUMENT ...]"
+    parser.add_argument("--version", action="version", version=f"dimcalc {__version__}")
+    if not arguments:
+        parser.error("name a command, as in: dimcalc littlestone 'intervals(20)'")
+    if parser.parse_known_args(arguments[:1]) and arguments[0].startswith("-"):
+        parser.error(f"the command comes first, before {arguments[0]}")
+    from difflib import get_close_matches
+
+    close = get_close_matches(arguments[0].lower(), commands, 1)
+    parser.error(f"there is no command {arguments[0]!r}" + "".join(f"; did you mean {name}?" for name in close))
+
+
+def _discard_output() -> None:
+    """Keeps Python from failing again when it flushes standard output on the way out."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
