@@ -1,0 +1,122 @@
+"""Checks a witness or a proof against the class itself. No engine is used, and nothing in the file is trusted."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from dimcalc.certificates import fields
+from dimcalc.certificates.documents import Certificate, Claim, Proof, Witness, from_json
+from dimcalc.certificates.shattering import check_tree
+from dimcalc.certificates.typed_tree import typed_witness
+from dimcalc.classes.base import AnyClass
+from dimcalc.classes.convert import as_class
+from dimcalc.classes.json_text import read_json
+from dimcalc.classes.states import MAX_BUDGET
+from dimcalc.errors import InputError, Rejected
+
+_TREE_DIMENSIONS = ("littlestone", "randomized", "vc", "vcl")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a file proves, or why it proves nothing. It is true exactly when the file is valid."""
+
+    certificate: Witness | Proof | None = None
+    """The checked certificate, whose `claim` says what was proved; None if it was rejected."""
+    reason: str | None = None
+    """The first step that fails."""
+
+    @property
+    def valid(self) -> bool:
+        """Whether the file proves its claim."""
+        return self.certificate is not None
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    @property
+    def lower(self) -> int | Fraction | None:
+        """The bound that a valid witness proves."""
+        return self.certificate.claim.bound if isinstance(self.certificate, Witness) else None
+
+    @property
+    def upper(self) -> int | Fraction | None:
+        """The bound that a valid proof proves."""
+        return self.certificate.claim.bound if isinstance(self.certificate, Proof) else None
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `verify --json` prints."""
+        if self.certificate is None:
+            return {"valid": False, "reason": self.reason}
+        header = {key: value for key, value in self.certificate.to_json().items() if key not in ("format", "body")}
+        return {"valid": True, **header}
+
+
+def verify(source: Any, certificate: Any, *, k: int | None = None) -> Verdict:
+    """Checks a witness, a proof or a Littlestone tree typed by hand, given as a path, a JSON object or itself.
+
+    A stored certificate records its own `k`, and is rejected if another is given. A typed tree has k = 0 unless given.
+
+    >>> verify(["00", "01", "11"], {"point": "x0", "0": None, "1": None}).lower
+    1
+    >>> verify(["00", "01"], {"point": "x0", "0": None, "1": None}).reason
+    'the branch x0=1 fits no concept'
+    """
+    concept_class = as_class(source)
+    try:
+        read = read_certificate(concept_class, certificate, k)
+        check(read)
+    except Rejected as rejection:
+        return Verdict(reason=str(rejection))
+    return Verdict(read)
+
+
+def read_certificate(concept_class: AnyClass, source: Any, k: int | None = None) -> Witness | Proof:
+    """Reads whatever `verify` takes as a certificate about this class, without checking that it proves anything."""
+    if k is not None and (type(k) is not int or not 0 <= k <= MAX_BUDGET):
+        raise InputError(f"k must be a whole number from 0 to {MAX_BUDGET}, not {k!r}")
+    is_path = isinstance(source, str | os.PathLike)
+    document = read_json(source) if is_path else source.to_json() if isinstance(source, Certificate) else source
+    keys = document.keys() if isinstance(document, Mapping) else set()
+    if document is None or keys & {"point", "0", "1"}:
+        return typed_witness(concept_class, document, k or 0)
+    if not keys & {"format", "kind", "body"}:
+        raise InputError(
+            f"{source if is_path else 'this'} is not a witness, a proof, or a tree such as "
+            '{"point": "a", "0": null, "1": null}'
+        )
+    certificate = from_json(concept_class, document)
+    if k not in (None, certificate.claim.k):
+        raise Rejected(f"the {certificate.kind} is for k = {certificate.claim.k}, not k = {k}")
+    return certificate
+
+
+def check(certificate: Witness | Proof) -> None:
+    """Raises Rejected unless the certificate proves its claim."""
+    concept_class, claim, body = certificate.concept_class, certificate.claim, certificate.body
+    if isinstance(certificate, Proof):
+        _check_proof(concept_class, claim, body)
+    elif claim.dimension in _TREE_DIMENSIONS:
+        check_tree(concept_class, claim, body)
+    else:
+        from dimcalc.certificates.companions import RULES
+
+        if claim.dimension not in RULES:
+            raise Rejected(f"there is no dimension {claim.dimension!r}")
+        RULES[claim.dimension](concept_class.listed(), claim, body)
+
+
+def _check_proof(concept_class: AnyClass, claim: Claim, body: dict[str, Any]) -> None:
+    method = fields.field(body, "method", str, "the proof")
+    if method == "drat":
+        from dimcalc.certificates.drat import check_drat
+
+        check_drat(concept_class, claim, body)
+    elif claim.dimension in _TREE_DIMENSIONS:
+        from dimcalc.certificates.upper_bounds import check_upper_bound
+
+        check_upper_bound(concept_class, claim, body)
+    else:
+        raise Rejected(f"there is no proof of {claim.dimension} by the method {method!r}")
