@@ -69,3 +69,24 @@ def randomized_bound(counts: Census) -> Fraction:
         while rounds + step >= 0 and (bound := after(rounds + step)) < best:
             rounds, best = rounds + step, bound
     return best
+
+
+def horizon_gap(counts: Census, littlestone: int | Fraction, horizon: int) -> Fraction:
+    """The most by which RL can exceed RL at this horizon, given an upper bound on the Littlestone dimension.
+
+    A shattered tree has at most min(2^t, volume, C(t, ≤L)) nodes at depth t, and each adds 2^-t / 2 to the value.
+
+    >>> horizon_gap({0: 3}, 1, 1), horizon_gap({0: 3}, 1, 4)
+    (Fraction(3, 4), Fraction(3, 32))
+    """
+    limits = counts, {int(littlestone): 1}
+    last = max(horizon, 2 * int(littlestone))
+    gap = sum(
+        Fraction(min(1 << t, *(volume(limit, t) for limit in limits)), 1 << t) for t in range(horizon + 1, last + 1)
+    )
+    # The sum of C(t, j) / 2^t over all t > last is C(last + 1, ≤j) / 2^last.
+    tails = [
+        sum(count * volume({j: 1}, last + 1) for budget, count in limit.items() for j in range(budget + 1))
+        for limit in limits
+    ]
+    return (gap + Fraction(min(tails), 1 << last)) / 2

@@ -1,0 +1,146 @@
+"""The randomized Littlestone dimension."""
+
+from fractions import Fraction
+from math import ceil
+from typing import Any, Unpack
+
+from dimcalc.certificates.documents import weighted_tree_body
+from dimcalc.classes.base import AnyClass, IndexedClass
+from dimcalc.classes.states import census, horizon_gap, randomized_bound
+from dimcalc.dimensions.dimension import Bounds, Dimension
+from dimcalc.dimensions.driver import Options, solve
+from dimcalc.dimensions.littlestone import Littlestone
+from dimcalc.dimensions.result import Result, Value
+from dimcalc.engines.base import Engine
+from dimcalc.engines.limits import whole_number
+from dimcalc.errors import InputError
+
+MAX_HORIZON = 100_000
+_FINITE_TREES_TOLERANCE = Fraction(1, 100)
+_HORIZON_SHARE = 1 / 10
+"""Of a long search for RL itself, the share spent on horizons, so that stopping it leaves a useful interval."""
+
+
+class Randomized(Dimension):
+    name = "randomized"
+    title = "Randomized Littlestone dimension"
+    meaning = "The best randomized online learner expects {value} mistakes in the worst case; none can promise fewer."
+    engines = ("search", "cpsat")
+    unlisted = (IndexedClass,)
+    takes_budgets = True
+
+    def __init__(
+        self, concept_class: AnyClass, k: int = 0, horizon: int | None = None, tolerance: Fraction | None = None
+    ) -> None:
+        super().__init__(concept_class, k)
+        self.horizon, self._tolerance = horizon, tolerance
+        self._counts = census(self.state)
+        self._littlestone = Bounds(*Littlestone(concept_class, k).first_bounds())
+        self._has_budgets = any(self._counts)
+        self._reached = 0
+        """The largest horizon at which RL is known."""
+        self._solved = False
+        """Whether the lower bound came from the search for the whole answer."""
+
+    def first_bounds(self) -> tuple[Value, Value]:
+        if self._littlestone.upper <= 0:
+            return Fraction(self._littlestone.upper), Fraction(self._littlestone.upper)
+        lower, upper = Fraction(self._littlestone.lower, 2), randomized_bound(self._counts)
+        most = upper if self.horizon is None else Fraction(self.horizon, 2)
+        return min(lower, most), min(upper, most)
+
+    def reaches(self, engine: Engine[Any], depth: int) -> bool:
+        """Whether RL at this horizon is as large as it could be: half the horizon."""
+        return engine.has_littlestone_tree(self.state, depth)
+
+    def close(self, engine: Engine[Any], bounds: Bounds, max_depth: int | None) -> str:
+        deepest = min((depth for depth in (self.horizon, max_depth) if depth is not None), default=None)
+        self._littlestone.progress = lambda lower, upper: bounds.narrow(
+            Fraction(lower if deepest is None else min(lower, deepest), 2), Fraction(upper)
+        )
+        super().close(engine, self._littlestone, deepest)
+        self._reached = int(self._littlestone.lower)
+        tolerance = self._tolerance
+        if tolerance is None and engine.name == "cpsat" and self._has_budgets and self.horizon is None:
+            tolerance = _FINITE_TREES_TOLERANCE
+        if tolerance or max_depth is not None or engine.name == "cpsat":
+            return self._grow_horizon(engine, bounds, deepest, tolerance or 0)
+        seconds = 0.5
+        while bounds.open:
+            with engine.limits.within(seconds * _HORIZON_SHARE if seconds > 1 else 0):
+                self._grow_horizon(engine, bounds, deepest, 0)
+            with engine.limits.within(seconds):
+                if bounds.open:
+                    value = engine.randomized(self.state, self.horizon)
+                    self._solved = True
+                    bounds.narrow(value, value)
+            seconds *= 2
+        return "max-depth"
+
+    def _grow_horizon(self, engine: Engine[Any], bounds: Bounds, deepest: int | None, tolerance: Value) -> str:
+        last = self.horizon
+        if not self._has_budgets:  # Each question then removes a concept, and no point is asked twice.
+            enough = min(sum(self._counts.values()) - 1, self.concept_class.n_points)
+            last = enough if last is None else min(last, enough)
+        while bounds.upper - bounds.lower > tolerance:
+            engine.limits.check()
+            horizon = self._reached if deepest is None else min(self._reached, deepest)
+            value = (
+                Fraction(horizon, 2) if horizon <= self._littlestone.lower else engine.randomized(self.state, horizon)
+            )
+            final = last is not None and horizon >= last
+            bounds.narrow(
+                value, value if final else value + horizon_gap(self._counts, self._littlestone.upper, horizon)
+            )
+            if horizon == deepest and bounds.upper - bounds.lower > tolerance:
+                return "max-depth"
+            self._reached += 1
+        return "tolerance"
+
+    def witness(self, engine: Engine[Any], lower: Value) -> dict[str, Any]:
+        horizon = ceil(2 * lower)
+        if lower <= 0:
+            tree = None
+        elif self._solved:
+            tree = engine.randomized_tree(self.state, self.horizon)
+        elif self.reaches(engine, horizon):
+            tree = engine.littlestone_tree(self.state, horizon)
+        else:
+            while engine.randomized(self.state, horizon) < lower:
+                horizon += 1
+            tree = engine.randomized_tree(self.state, horizon)
+        return weighted_tree_body(self.concept_class, tree)
+
+
+def randomized(
+    source: Any,
+    *,
+    k: int = 0,
+    horizon: int | None = None,
+    tolerance: Fraction | float | str | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Half the largest expected branch length of a shattered tree, as an exact fraction.
+
+    It is the optimal expected mistake bound of a randomized online learner (Filmus, Hanneke, Mehalel and Moran,
+    2023). `horizon` asks for the value over that many rounds. `tolerance` and `max_depth` stop early, with an interval.
+
+    >>> randomized(["0", "1"], k=1).value
+    Fraction(7, 4)
+    >>> randomized(["0", "1"], k=1, horizon=4).value
+    Fraction(13, 8)
+    """
+    if horizon is not None:
+        horizon = whole_number("horizon", horizon, most=MAX_HORIZON)
+    return solve(Randomized, source, k, parameters={"horizon": horizon, "tolerance": _as_width(tolerance)}, **options)
+
+
+def _as_width(tolerance: Fraction | float | str | None) -> Fraction | None:
+    if tolerance is None:
+        return None
+    try:
+        if (width := Fraction(str(tolerance))) > 0:
+            return width
+    except (ValueError, ZeroDivisionError):
+        pass
+    raise InputError(f"tolerance must be a positive number, such as 0.01 or 1/100, not {tolerance!r}")

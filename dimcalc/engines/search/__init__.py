@@ -1,0 +1,1 @@
+"""The search engine: compiled kernels over bitsets, with a memo of bounds."""

@@ -1,0 +1,385 @@
+"""Shattered sets and VCL trees. The VC dimension is the case of one level.
+
+A node's points are chosen one at a time. The points so far cut the state into cells, and every cell must end up in
+parts that are large enough for the levels below. A point that fails this now fails it after any further point too.
+"""
+
+from dimcalc.engines.search.kernels.bits import (
+    clear_bit,
+    copied,
+    count_bits,
+    filled,
+    first_bits,
+    has_bit,
+    list_bits,
+    move_of,
+    point_of,
+    sort_rising,
+    take,
+)
+from dimcalc.engines.search.kernels.compiler import inlined, kernel
+from dimcalc.engines.search.kernels.frames import pack, packing_pays, pad
+from dimcalc.engines.search.kernels.machine import (
+    at_least,
+    block_of,
+    group_of,
+    load_group,
+    lowest_bit,
+    mix,
+    plus,
+    popcount,
+    smaller,
+    store_group,
+    viewer,
+    where,
+    words_of,
+)
+from dimcalc.engines.search.kernels.memo import Key
+from dimcalc.engines.search.kernels.positions import (
+    agreeing,
+    asked_position,
+    bitset_of,
+    count_ones,
+    counting_from,
+    keep_splitting,
+    list_concepts,
+    measure,
+    merge_points,
+    new_position,
+    new_sets,
+    ones_in_block,
+)
+from dimcalc.engines.search.kernels.symmetry import colouring_work, find_orbits, new_colouring, side_at
+from dimcalc.engines.search.kernels.visits import (
+    SUBSET,
+    VCL,
+    arrive,
+    begin,
+    experience_of,
+    gain_experience,
+    key_of,
+    open_depth,
+    proceed,
+    scratch_for,
+    settle_depth,
+)
+from dimcalc.engines.search.layout import (
+    BUSY,
+    HALTED,
+    NO,
+    SCRATCH_FULL,
+    UNKNOWN,
+    YES,
+    Concepts,
+    Frame,
+    Position,
+    Record,
+    Words,
+    Worker,
+    record,
+)
+
+_WORTH_REMEMBERING = 50_000
+
+
+@record
+class Goal(Record):
+    """The node of a VCL tree that is being chosen."""
+
+    position: Position
+    level: int
+    below: int
+    """The levels that must follow."""
+    need: int
+    """The concepts that those take, in each cell."""
+    chosen: Words
+    key0: int
+    key1: int
+
+
+@record
+class Choice(Record):
+    """Some of the node's points have been chosen, and `wanted` more must come from the candidates."""
+
+    frame: Frame
+    cells: Concepts
+    n_cells: int
+    order: Words
+    """The cells as moves, the smallest first, since it rules out the most."""
+    candidates: Words
+    count: int
+    wanted: int
+
+
+as_goal, as_choice = viewer(Goal), viewer(Choice)
+GOAL_WORDS, CHOICE_WORDS = words_of(Goal), words_of(Choice)
+
+
+@inlined
+def keep_halving(worker: Worker, frame: Frame, cell: Concepts, half: int, points: Words) -> int:
+    """Keeps the points that leave `half` concepts of the cell on each side, and returns how many there are."""
+    left, used = 0, cell.used
+    for group in range(frame.groups):
+        untried, kept = points[group], 0
+        while untried:
+            shift = lowest_bit(untried) & -8
+            asked = untried >> shift & 255
+            untried ^= asked << shift
+            ones, seen, start, stop, passing = block_of(0), 0, 0, min(used, 4), 0
+            while start < used and passing != asked:  # A large cell passes every point within a few words.
+                ones += ones_in_block(frame, cell, 8 * group + (shift >> 3), start, stop)
+                seen = cell.size if stop == used else seen + count_bits(cell.bits + start, stop - start)
+                passing = asked & at_least(smaller(ones, block_of(seen) - ones), half)
+                start, stop = stop, min(used, 4 * stop)
+            kept |= passing << shift
+            worker.work += 10 + start
+        points[group] = kept
+        left += popcount(kept)
+    worker.counts += 1
+    return left
+
+
+@kernel
+def cut_cells(worker: Worker, choice: Choice, point: int, half: int, points: Words, parts: Concepts) -> bool:
+    """Cuts every cell at the point, and keeps the points that halve each part; gives up once too few are left."""
+    frame, order = choice.frame, choice.order
+    for i in range(choice.n_cells):
+        cell = choice.cells + point_of(order[i])
+        for label in range(2):
+            part = parts + (2 * i + label)
+            agreeing(worker, frame, cell, point, label, part)
+            if half and keep_halving(worker, frame, part, half, points) < choice.wanted - 1:
+                order[i], order[i >> 1] = order[i >> 1], order[i]  # It may well rule out the next point too.
+                return False
+    return True
+
+
+@kernel
+def by_size(worker: Worker, cells: Concepts, count: int) -> Words:
+    order = take(worker, count)
+    for i in range(count):
+        order[i] = move_of((cells + i).size, i, False)
+    sort_rising(order, count)
+    worker.work += 20 * count
+    return order
+
+
+@kernel
+def continue_below(worker: Worker, goal: Goal, choice: Choice, point: int, points: Words, patient: bool) -> int:
+    """Whether each cell of a finished node has the levels below. If one has not, rules out more of the points."""
+    frame, count = choice.frame, 2 * choice.n_cells
+    parts = new_sets(worker, count)
+    cut_cells(worker, choice, point, 0, points, parts)
+    order, top = by_size(worker, parts, count), worker.top
+    for i in range(count):
+        part = point_of(order[i])
+        position = new_position(worker, frame, parts + part, 1, goal.position.points)
+        outcome = has_vcl_tree(worker, position, goal.below, goal.level + 1, patient)
+        worker.top = top
+        if outcome == NO and worker.dominance:
+            # A last point that does not split the other part of that cell leaves a part within this one.
+            keep_splitting(worker, frame, parts + (part ^ 1), points)
+        if outcome != YES:
+            return outcome
+    return YES
+
+
+@kernel
+def repack_cells(worker: Worker, choice: Choice, counts: int) -> None:
+    """Moves to a frame of just the candidates, in which each cell has words of its own, if that pays."""
+    used = words = 0
+    for i in range(choice.n_cells):
+        used += (choice.cells + i).used
+        words += ((choice.cells + i).size + 63) >> 6
+    if not packing_pays(choice.frame, counts, used, words, choice.count) or words > 2 * choice.frame.words:
+        return
+    concepts, cells, start = take(worker, 64 * words), new_sets(worker, choice.n_cells), 0
+    at = counting_from(worker, 0, words)
+    for i in range(choice.n_cells):
+        members = concepts + 64 * start
+        size = list_concepts(choice.cells + i, members)
+        measure(cells + i, at + start, first_bits(worker, size), pad(members, size) >> 6)
+        start += (size + 63) >> 6
+    choice.frame = pack(worker, choice.frame, concepts, words, choice.candidates, choice.count)
+    choice.cells, choice.candidates = cells, counting_from(worker, 0, choice.count)
+
+
+@kernel
+def group_orbits(worker: Worker, goal: Goal, choice: Choice, skipped: Words) -> None:
+    """Reorders the candidates so that each orbit stays together, and marks all but its first.
+
+    If no solution holds a point, none holds its image under a symmetry of the cells and the candidates. Where levels
+    follow, the symmetry must also keep the points that those may ask.
+    """
+    top, frame, candidates, count = worker.top, choice.frame, choice.candidates, choice.count
+    marks, bits = filled(worker, 64 * frame.words, 0), filled(worker, frame.words, 0)
+    for c in range(choice.n_cells):
+        cell = choice.cells + c
+        for i in range(cell.used):
+            bits[cell.at[i]] |= cell.bits[i]
+            slot = marks + 64 * cell.at[i]
+            store_group(slot, load_group(slot) + where(cell.bits[i], group_of(c)))
+    live, points, n_points = new_sets(worker, 1), take(worker, 8 * frame.blocks), count
+    measure(live, counting_from(worker, 0, frame.words), bits, frame.words)
+    for i in range(count):
+        points[i] = candidates[i]
+    if goal.below:
+        others = bitset_of(worker, frame, candidates, count)
+        for group in range(frame.groups):
+            others[group] = goal.position.points[group] & ~others[group]
+        n_points += list_bits(others, frame.groups, points + count)
+    colouring = new_colouring(worker, frame, live, marks, points, n_points)
+    for i in range(2 * count):
+        side_at(colouring, i)[0] = 1
+    orbits, order = find_orbits(worker, colouring), take(worker, count)
+    for i in range(count):
+        order[i] = move_of(orbits[i], i, False)
+    sort_rising(order, count)
+    for i in range(count):
+        place = point_of(order[i])
+        candidates[i], skipped[i] = points[place], orbits[place] != place
+    worker.top = top
+
+
+@inlined
+def orbits_pay(worker: Worker, goal: Goal, choice: Choice) -> bool:
+    """Judged from sizes alone, so that all workers list the candidates alike."""
+    if not worker.symmetry or choice.n_cells > 4 or choice.count < 8:
+        return False
+    subsets = 1
+    for i in range(min(choice.wanted - 1 + 2 * goal.below, 4)):
+        subsets = min(subsets * (choice.count - i) // (i + 1), 1 << 30)
+    live = goal.position.live
+    return subsets > 2 * colouring_work(choice.frame, live.size, (live.size + 63) >> 6, choice.count) >> 3
+
+
+@kernel
+def try_candidate(worker: Worker, goal: Goal, choice: Choice, place: int, points: Words, patient: bool) -> int:
+    """Whether the node can be finished with this candidate and those after it, which are the bitset `points`."""
+    frame, point, wanted = choice.frame, choice.candidates[place], choice.wanted - 1
+    goal.chosen[wanted] = frame.point_ids[point]
+    if wanted == 0:
+        return continue_below(worker, goal, choice, point, points, patient) if goal.below else YES
+    fitting, parts = copied(worker, points, frame.groups), new_sets(worker, 2 * choice.n_cells)
+    if not cut_cells(worker, choice, point, goal.need << (wanted - 1), fitting, parts):
+        return NO
+    child = as_choice(take(worker, CHOICE_WORDS))
+    child.frame, child.cells, child.n_cells, child.wanted = frame, parts, 2 * choice.n_cells, wanted
+    candidates, count = take(worker, choice.count), 0
+    for i in range(place + 1, choice.count):
+        candidates[count] = choice.candidates[i]
+        count += has_bit(fitting, choice.candidates[i])
+    child.candidates, child.count = candidates, count
+    return finish_node(worker, goal, child, patient)
+
+
+@kernel
+def try_candidates(worker: Worker, goal: Goal, choice: Choice) -> int:
+    """Tries each candidate as the first of those still wanted."""
+    choice.order = by_size(worker, choice.cells, choice.n_cells)
+    skipped = filled(worker, choice.count, False)
+    if orbits_pay(worker, goal, choice):
+        group_orbits(worker, goal, choice, skipped)
+    for patient in (False, True):
+        points, deferred = bitset_of(worker, choice.frame, choice.candidates, choice.count), False
+        top = worker.top
+        for place in range(choice.count - choice.wanted + 1):
+            open_still = has_bit(points, choice.candidates[place]) and not skipped[place]
+            clear_bit(points, choice.candidates[place])
+            outcome = try_candidate(worker, goal, choice, place, points, patient) if open_still else NO
+            worker.top = top
+            if outcome == YES or outcome == HALTED:
+                return outcome
+            skipped[place] = outcome == NO
+            deferred |= outcome == BUSY
+        if not deferred:
+            break
+    return NO
+
+
+@kernel
+def finish_node(worker: Worker, goal: Goal, choice: Choice, patient: bool) -> int:
+    """Long searches go into the memo, keyed by the points chosen and the candidates, so that workers can share them."""
+    frame = choice.frame
+    if not proceed(worker, frame, 1):
+        return HALTED
+    if worker.end - worker.top < 64 * choice.n_cells * (frame.words + 2) + 3 * scratch_for(frame, 1):
+        worker.halt = SCRATCH_FULL
+        return HALTED
+    tier = 8 * min(goal.below, 3) + min(choice.wanted, 7)
+    experience, work, counts = experience_of(worker, SUBSET, tier), worker.work, worker.counts
+    if not goal.below and choice.wanted > 1:
+        repack_cells(worker, choice, (experience.counts >> 4) // choice.n_cells)
+    if experience.work >> 4 < _WORTH_REMEMBERING:
+        outcome = try_candidates(worker, goal, choice)
+        gain_experience(worker, experience, work, counts)
+        return outcome
+    key = choice_key(goal, choice)
+    visit = arrive(worker, goal.position, key, SUBSET, 64 * goal.level + goal.below, tier, 0, 1)
+    if visit.upper == 0:
+        return NO
+    return settle_depth(worker, visit, try_candidates(worker, goal, choice)) if begin(worker, visit, patient) else BUSY
+
+
+@kernel
+def choice_key(goal: Goal, choice: Choice) -> Key:
+    left, right = goal.key0, goal.key1
+    n_chosen = goal.level + 1 - choice.wanted
+    for i in range(n_chosen + choice.count):
+        point = (
+            ~goal.chosen[goal.level - i] if i < n_chosen else choice.frame.point_ids[choice.candidates[i - n_chosen]]
+        )
+        left, right = plus(left, mix(mix(point))), plus(right, mix(mix(mix(point))))
+    return left, right
+
+
+@kernel
+def find_node(worker: Worker, position: Position, key: Key, depth: int, level: int, chosen: Words) -> int:
+    """Looks for the root of a tree, and on YES leaves its points in `chosen`."""
+    merge_points(worker, position)
+    goal, choice = as_goal(take(worker, GOAL_WORDS)), as_choice(take(worker, CHOICE_WORDS))
+    goal.position, goal.level, goal.below, goal.chosen = position, level, depth - 1, chosen
+    goal.key0, goal.key1 = key
+    goal.need = 1 << labels_on_branch(depth - 1, level + 1)
+    frame, size = position.frame, position.live.size
+    ones, candidates, count = count_ones(worker, position), take(worker, 8 * frame.blocks), 0
+    for i in range(list_bits(position.points, frame.groups, candidates)):
+        point = candidates[i]
+        lesser = min(ones[point], size - ones[point])
+        # The last level starts with the point that rules out the most; others with the one likeliest to succeed.
+        candidates[count] = move_of(size - lesser if goal.below else lesser, point, False)
+        count += lesser >= goal.need << level
+    sort_rising(candidates, count)
+    for i in range(count):
+        candidates[i] = point_of(candidates[i])
+    choice.frame, choice.cells, choice.n_cells = frame, position.live, 1
+    choice.candidates, choice.count, choice.wanted = candidates, count, level + 1
+    return finish_node(worker, goal, choice, True) if count > level else NO
+
+
+@inlined
+def labels_on_branch(depth: int, level: int) -> int:
+    return depth * level + (depth * (depth + 1) >> 1)
+
+
+@kernel
+def has_vcl_tree(worker: Worker, position: Position, depth: int, level: int, patient: bool) -> int:
+    """Whether there are `depth` ≥ 1 levels from `level` on. The state has enough concepts for that."""
+    if not proceed(worker, position.frame, 1):
+        return HALTED
+    key = key_of(worker, position)
+    visit = arrive(worker, position, key, VCL, level, 8 * min(depth, 7) + min(level, 7), depth - 1, depth)
+    outcome = open_depth(worker, visit, patient)
+    if outcome != UNKNOWN:
+        return outcome
+    return settle_depth(worker, visit, find_node(worker, visit.position, key, depth, level, take(worker, level + 1)))
+
+
+@kernel
+def ask_vcl(worker: Worker, depth: int, level: int) -> int:
+    """On YES, `worker.found` holds the root's points."""
+    position = asked_position(worker)
+    if not proceed(worker, position.frame, 1):
+        return HALTED
+    worker.n_found = level + 1
+    return find_node(worker, position, key_of(worker, position), depth, level, worker.found)
