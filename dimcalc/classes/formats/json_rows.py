@@ -1,0 +1,73 @@
+"""Reads the large 0/1 arrays of a JSON file in bulk, where `json` would make a Python object of every label."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimcalc.classes.json_text import parse_json
+from dimcalc.errors import InputError
+
+_WORTH_IT = 2**16
+_SPELLINGS = {b".": [(b"1.0", b"1"), (b"0.0", b"0")], b"-": [(b"-1", b"-")], b"e": [(b"true", b"1"), (b"false", b"0")]}
+"""Under a character that gives them away, the longer ways to write a label, each with a way of one character."""
+_VALUES = bytes({ord("0"): 0, ord("1"): 1, ord("-"): 255}.get(byte, 2) for byte in range(256))
+_STRING_OR_LABELS = re.compile(rb'"(?:[^"\\]++|\\.)*+"|(\[\s*+)?\[(?=[-01tf\s][-01truefals.,\s]{15})')
+_END_OF_TABLE = re.compile(rb"\]\s*+\]")
+
+
+def parse_with_rows(data: bytes) -> Any:
+    """Like `parse_json`, but a long row of labels, or a table of them, may come as an array."""
+    if len(data) < _WORTH_IT or data.count(b",") * 16 < len(data) or b"NaN" in data or b"Infinity" in data:
+        return parse_json(data)
+    # Each array is cut out and replaced by NaN, for which the parser asks what the value is.
+    pieces, arrays, done = [], [], 0
+    for start, end, array in _arrays(data):
+        pieces.append(data[done:start])
+        arrays.append(array)
+        done = end
+    waiting = iter(arrays)
+    with suppress(InputError):
+        return parse_json(b"NaN".join([*pieces, data[done:]]), lambda _: next(waiting))
+    # Only the text as it was written gives the right line and column for the message.
+    return parse_json(data)
+
+
+def _arrays(data: bytes) -> Iterator[tuple[int, int, NDArray[np.int8]]]:
+    """The leading arrays of labels, with their spans. It stops at a long array of anything else."""
+    end = 0
+    while match := _STRING_OR_LABELS.search(data, end):
+        start, end = match.span()
+        if data[start] == ord("["):
+            closing = (_END_OF_TABLE if match[1] else re.compile(rb"\]")).search(data, end)
+            if not closing or (array := _labels(data[start : closing.end()], bool(match[1]))) is None:
+                return
+            end = closing.end()
+            yield start, end, array
+
+
+def _labels(text: bytes, is_table: bool) -> NDArray[np.int8] | None:
+    if b"-" in text and text.count(b"-") != text.count(b"-1"):
+        return None
+    for sign, spellings in _SPELLINGS.items():
+        for word, letter in spellings if sign in text else ():
+            text = text.replace(word, letter)
+    text = text.translate(None, b" \t\r\n")
+    # Every row must now read like "[0,1,1]" and one more character, which is a comma unless the row is the last.
+    text = text[1:] if is_table else text + b"]"
+    length = text.find(b"]") + 2
+    if length % 2 or len(text) % length:
+        return None
+    pairs = np.frombuffer(text, np.uint8).reshape(-1, length)
+    if not (
+        (pairs[:, 0] == ord("[")).all()
+        and (pairs[:, 2:-2:2] == ord(",")).all()
+        and (pairs[:, -2] == ord("]")).all()
+        and (pairs[:-1, -1] == ord(",")).all()
+    ):
+        return None
+    labels = np.frombuffer(pairs[:, 1:-2:2].tobytes().translate(_VALUES), np.int8)
+    return None if labels.max(initial=0) > 1 else labels.reshape(len(pairs), -1) if is_table else labels
