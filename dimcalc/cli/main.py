@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from dimcalc.cli.output import Exit, say, stop_phrase
-from dimcalc.errors import InputError, Stopped
+from dimcalc.cli.output import STOPS, Exit, exit_code, say, stop_phrase, stop_reason
+from dimcalc.errors import InputError
 from dimcalc.version import __version__
 
 DIMENSIONS = {
@@ -61,12 +61,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         say(f"error: {error}")
         return Exit.BAD_INPUT
-    except (Stopped, MemoryError) as stop:
-        say(stop_phrase(stop.reason if isinstance(stop, Stopped) else "memory"))
-        return Exit.OUT_OF_RESOURCES
-    except KeyboardInterrupt:
-        say(stop_phrase("interrupt"))
-        return Exit.INTERRUPTED
+    except STOPS as stop:
+        say(stop_phrase(stop_reason(stop)))
+        return exit_code(stop_reason(stop))
     except BrokenPipeError:
         _discard_output()
         return Exit.BROKEN_PIPE
@@ -78,7 +75,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: list[str]) -> int:
     try:
-        name = _command_name(arguments)
+        if not arguments or arguments[0] not in DIMENSIONS | TOOLS:
+            _without_command(arguments)
+        name = arguments[0]
         command = import_module(f"dimcalc.cli.commands.{'dimension' if name in DIMENSIONS else name}")
         about, examples = command.help_for(name) if name in DIMENSIONS else (command.__doc__, command.EXAMPLE)
         indented = "".join(f"\n  {line.strip()}" for line in examples.strip().splitlines())
@@ -91,10 +90,8 @@ def _run(arguments: list[str]) -> int:
     return command.run(args)
 
 
-def _command_name(arguments: list[str]) -> str:
-    commands = DIMENSIONS | TOOLS
-    if arguments and arguments[0] in commands:
-        return arguments[0]
+def _without_command(arguments: list[str]) -> NoReturn:
+    """Answers --help and --version, and otherwise says what is missing."""
     sections = [
         "\n".join([heading, *(f"  {name:20}{summary}" for name, summary in group.items())])
         for heading, group in (("dimensions of a class:", DIMENSIONS), ("other commands:", TOOLS))
@@ -108,11 +105,12 @@ def _command_name(arguments: list[str]) -> str:
     parser.add_argument("--version", action="version", version=f"dimcalc {__version__}")
     if not arguments:
         parser.error("name a command, as in: dimcalc littlestone 'intervals(20)'")
-    if parser.parse_known_args(arguments[:1]) and arguments[0].startswith("-"):
+    parser.parse_known_args(arguments[:1])
+    if arguments[0].startswith("-"):
         parser.error(f"the command comes first, before {arguments[0]}")
     from difflib import get_close_matches
 
-    close = get_close_matches(arguments[0].lower(), commands, 1)
+    close = get_close_matches(arguments[0].lower(), DIMENSIONS | TOOLS, 1)
     parser.error(f"there is no command {arguments[0]!r}" + "".join(f"; did you mean {name}?" for name in close))
 
 

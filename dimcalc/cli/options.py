@@ -1,7 +1,9 @@
 """The options that commands share, and what they turn into."""
 
 import os
+import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -75,6 +77,11 @@ def add_horizon(parser: ArgumentParser, *, ranges: bool = False) -> None:
     parser.add_argument("--horizon", metavar="T", type=naturals if ranges else natural, help=about + _or_range(ranges))
 
 
+def add_tolerance(parser: ArgumentParser) -> None:
+    """--tolerance, as an exact fraction."""
+    parser.add_argument("--tolerance", metavar="E", help="stop once the bounds are this close, such as 0.01 or 1/64")
+
+
 def add_dual(parser: ArgumentParser) -> None:
     """--dual."""
     parser.add_argument("--dual", action="store_true", help="swap the points and the concepts")
@@ -111,7 +118,8 @@ def load_class(args: Namespace, source: str | None = None) -> AnyClass:
     """The class named by the options of `add_class`, or `source` read with those options."""
     from dimcalc.classes.sources import load
 
-    return load(args.source if source is None else source, **{name: getattr(args, name) for name in READER_OPTIONS})
+    with redirect_stdout(sys.stderr):  # What the user's own function prints is not a result.
+        return load(args.source if source is None else source, **{name: getattr(args, name) for name in READER_OPTIONS})
 
 
 def solver_options(args: Namespace, progress: Progress) -> "Options":

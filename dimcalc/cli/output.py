@@ -1,6 +1,7 @@
 """How every command words its results, and its exit codes."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable
 from decimal import Decimal
@@ -8,13 +9,18 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from dimcalc.errors import Stopped
+
 if TYPE_CHECKING:
     from dimcalc.classes.base import AnyClass
-    from dimcalc.dimensions.result import Result, Value
+    from dimcalc.dimensions.result import Result
+
+STOPS = (Stopped, MemoryError, KeyboardInterrupt)
+"""The exceptions that end a run early through no fault of its input."""
 
 _PLACES = 6
 _LONGEST_COUNT = 10**15
-_STOPS = {
+_PHRASES = {
     "max-depth": "stopped at --max-depth",
     "tolerance": "stopped at the tolerance",
     "timeout": "out of time",
@@ -51,9 +57,14 @@ def print_json(document: Any) -> None:
     print(json.dumps(document), flush=True)
 
 
+def stop_reason(stop: BaseException) -> str:
+    """The value of `stopped` for one of `STOPS`."""
+    return stop.reason if isinstance(stop, Stopped) else "memory" if isinstance(stop, MemoryError) else "interrupt"
+
+
 def stop_phrase(stopped: str) -> str:
     """Why a run stopped, such as "out of time"."""
-    return _STOPS[stopped]
+    return _PHRASES[stopped]
 
 
 def counted(count: int, noun: str) -> str:
@@ -66,7 +77,7 @@ def counted(count: int, noun: str) -> str:
     return f"{f'2^{count.bit_length() - 1}' if power else format(Decimal(count), ',')} {noun}{'s' * (count != 1)}"
 
 
-def decimal_text(value: "Value") -> str:
+def decimal_text(value: Fraction | int) -> str:
     """A number in decimals. It is cut off rather than rounded, so that 1 - 2^-100 never reads as 1.
 
     >>> decimal_text(Fraction(47, 16)), decimal_text(1 - Fraction(1, 2**100))
@@ -77,7 +88,7 @@ def decimal_text(value: "Value") -> str:
     return f"{digits}..." if rest else digits.rstrip("0").removesuffix(".")
 
 
-def fraction_text(value: "Value") -> str:
+def fraction_text(value: Fraction | int) -> str:
     """A number, exactly. A long fraction is written with a power of two where that is shorter.
 
     >>> fraction_text(Fraction(47, 16)), fraction_text(1 - Fraction(1, 2**100))
@@ -93,7 +104,7 @@ def fraction_text(value: "Value") -> str:
     return f"{Decimal(top)}/2^{power}"
 
 
-def value_text(value: "Value") -> str:
+def value_text(value: Fraction | int) -> str:
     """A number, with its decimals beside it if it is a fraction.
 
     >>> value_text(12), value_text(Fraction(47, 16))
@@ -102,7 +113,7 @@ def value_text(value: "Value") -> str:
     return fraction_text(value) + ("" if value.denominator == 1 else f" ({decimal_text(value)})")
 
 
-def bounds_text(lower: "Value", upper: "Value") -> str:
+def bounds_text(lower: Fraction | int, upper: Fraction | int) -> str:
     """The value if the bounds meet, and otherwise both of them.
 
     >>> bounds_text(3, 3), bounds_text(5, 13)
@@ -116,14 +127,27 @@ def answer_text(result: "Result") -> str:
     return bounds_text(result.lower, result.upper) + (f" ({stop_phrase(result.stopped)})" if result.stopped else "")
 
 
-def class_text(concept_class: "AnyClass", opening: str = "Class") -> str:
-    """What was read: the concepts, points and repeats, and a line for each of the reader's notes."""
+def meaning_text(meaning: str, result: "Result") -> str:
+    """The sentence on what a dimension means, with the result's value or bounds in it."""
+    lower, upper = (
+        fraction_text(b) if b.denominator <= 1024 else decimal_text(b) for b in (result.lower, result.upper)
+    )
+    if lower == upper == "1":
+        meaning = re.sub(r"(\{value\} \w+)s\b", r"\1", meaning)
+    return meaning.format(value=lower if result.exact else f"{lower} to {upper}")
+
+
+def size_text(concept_class: "AnyClass") -> str:
+    """The number of concepts, points and repeats."""
     count, repeats = concept_class.n_concepts, concept_class.repeats
     concepts = "the models of a formula" if count is None else counted(count, "concept")
-    size = f"{opening}: {concepts} on {counted(concept_class.n_points, 'point')}"
-    if repeats:
-        size += f", after dropping {counted(repeats, 'repeat')}"
-    return "\n".join([size, *note_lines(concept_class.notes)])
+    dropped = f", after dropping {counted(repeats, 'repeat')}" if repeats else ""
+    return f"{concepts} on {counted(concept_class.n_points, 'point')}{dropped}"
+
+
+def class_text(concept_class: "AnyClass") -> str:
+    """What was read: its size, and a line for each of the reader's notes."""
+    return "\n".join([f"Class: {size_text(concept_class)}", *note_lines(concept_class.notes)])
 
 
 def note_lines(notes: Iterable[str]) -> list[str]:
