@@ -99,7 +99,7 @@ def fraction_text(value: Fraction | int) -> str:
     if bottom <= _LONGEST_COUNT or bottom.bit_count() > 1:
         return f"{Decimal(top)}" if bottom == 1 else f"{Decimal(top)}/{Decimal(bottom)}"
     power, nearest = bottom.bit_length() - 1, round(value)
-    if nearest and abs(value - nearest) * bottom == 1:
+    if nearest and abs(top - nearest * bottom) == 1:
         return f"{nearest} {'-' if value < nearest else '+'} 2^-{power}"
     return f"{Decimal(top)}/2^{power}"
 

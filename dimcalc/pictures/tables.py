@@ -43,8 +43,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], style: str = 
         csv.writer(written, lineterminator="\n").writerows(map(_spreadsheet_text, line) for line in lines)
         return written.getvalue().removesuffix("\n")
     right = [all(not cell or _NUMBER.fullmatch(cell) for cell in column[1:]) for column in zip(*lines, strict=True)]
-    escape = {"text": str, "markdown": _markdown_text, "latex": latex_text}[style]
-    lines = [[*map(escape, line)] for line in lines]
+    if style != "text":
+        lines = [[*map(_markdown_text if style == "markdown" else latex_text, line)] for line in lines]
     widths = [max(3 * (style == "markdown"), *map(len, column)) for column in zip(*lines, strict=True)]
     if style == "markdown":
         lines.insert(1, ["-" * (width - flush) + ":" * flush for width, flush in zip(widths, right, strict=True)])

@@ -3,7 +3,6 @@
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
 from inspect import getdoc
 from typing import TYPE_CHECKING, Any
@@ -17,7 +16,6 @@ from dimcalc.cli.sweep import add_plot, check_plot, grid, sweep
 from dimcalc.cli.watchdog import Clock
 from dimcalc.dimensions import catalogue
 from dimcalc.dimensions.result import Interrupted, Result
-from dimcalc.errors import InputError
 
 if TYPE_CHECKING:
     from dimcalc.cli.rows import Row
