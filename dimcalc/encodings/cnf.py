@@ -10,6 +10,8 @@ class Cnf:
         self.n_variables = n_variables
         self.clauses: list[list[int]] = []
         self.objective: dict[int, int] = {}
+        self.objective_unit = 1.0
+        """What a weight of 1 is worth."""
         self._blocks: list[tuple[range, Callable[[int], str]]] = []
 
     def variables(self, count: int, meaning: Callable[[int], str]) -> range:

@@ -1,10 +1,10 @@
 """Does a state shatter a tree of a given shape? And the smaller questions into which that splits.
 
-Every dimension here asks for a complete tree whose nodes at level j ask `widths[j]` points at once. Stored proofs
-name the questions that `moves` and `after` give, so a change to either needs a new number in certificates/drat.py.
+Every dimension here asks for a complete tree whose nodes at level j ask `widths[j]` points at once.
+Stored proofs name these questions, so a change to their meaning needs a new ENCODING in certificates/drat.py.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from math import comb
@@ -49,17 +49,22 @@ class Question:
     def about(cls, table: NDArray[np.bool_], state: State, widths: Widths) -> "Question":
         """The question for a state of the class with this table."""
         live = np.flatnonzero(state >= 0)
-        return cls(table, live, state[live], np.arange(table.shape[1]), widths)
+        return cls(table, live, state[live], np.arange(table.shape[1]), widths)._trimmed()
 
     @property
     def key(self) -> Hashable:
         """Equal for equal questions about one table."""
-        return self.concepts.tobytes(), self.budgets.tobytes(), self.widths, self.chosen
+        allowed = None if self.allowed is None else self.allowed.tobytes()
+        return self.concepts.tobytes(), self.budgets.tobytes(), self.widths, self.chosen, allowed
 
     @property
     def length(self) -> int:
         """The number of labels that each branch still has to give."""
         return sum(self.widths)
+
+    def is_shallow(self, length: int) -> bool:
+        """Whether it has a TreeFormula, and one with at most `length` labels on a branch."""
+        return self.length <= length and not (self.chosen and len(self.widths) > 1)
 
     def labels(self, points: Numbers | list[int]) -> NDArray[np.bool_]:
         """The table of the live concepts at these points."""
@@ -105,28 +110,27 @@ class Question:
             erring, gain = _fits(below, int(self.budgets.max()))[:, self.budgets]
             ones = np.einsum("c,cx->x", gain, labels)
             volumes = np.array([gain.sum() - ones, ones]) + erring.sum()
-        weakest, parts, listed = volumes.min(axis=0).tolist(), volumes.argmin(axis=0).tolist(), points.tolist()
+        weakest, listed = volumes.min(axis=0).tolist(), points.tolist()
+        parts = (volumes.argmin(axis=0) % self.n_parts).tolist()
         passing = [place for place, volume in enumerate(weakest) if volume >> below]
         return {listed[place]: parts[place] for place in sorted(passing, key=lambda place: -weakest[place])}
 
+    @property
     def n_parts(self) -> int:
         """The number of questions that one more point at the root leaves. All of them need a yes."""
         return 1 if self.widths[0] > 1 else 2 << len(self.chosen)
 
-    def after(self, point: int, part: int) -> "Question":
-        """One of the questions that are left once the root asks this point."""
-        width, rest = self.widths[0], self.widths[1:]
+    def after(self, order: Sequence[int], place: int, part: int) -> "Question":
+        """One of the questions that are left once the root asks `order[place]`, and no earlier move of that order."""
+        point, width, rest = order[place], self.widths[0], self.widths[1:]
         if width > 1:
-            # The order within a node does not matter, so its other points can be later moves.
-            moves = [*self.moves]
-            later = np.array(moves[moves.index(point) + 1 :], np.intp)
-            chosen = (*self.chosen, point)
+            chosen, later = (*self.chosen, point), np.array(order[place + 1 :], np.intp)
             return replace(self, points=self.distinct, widths=(width - 1, *rest), chosen=chosen, allowed=later)
         budgets = self.budgets - (self._rows[:, point] != bool(part & 1))
         live = (budgets >= 0) & (self.cells == part >> 1) if self.chosen else budgets >= 0
-        return Question(self.table, self.concepts[live], budgets[live], self.distinct, rest)
+        return Question(self.table, self.concepts[live], budgets[live], self.distinct, rest)._trimmed()
 
-    def trimmed(self) -> "Question":
+    def _trimmed(self) -> "Question":
         """A question with the same answer: a concept that can afford to miss every label needs no others."""
         if len(self.concepts) and self.budgets[richest := self.budgets.argmax()] >= len(self.widths) > 0:
             budget = np.array([len(self.widths)], np.int16)

@@ -1,6 +1,6 @@
 """A shattered tree of a listed class, as clauses. The pages on littlestone, vcl and randomized say why it is right.
 
-Stored proofs refer to these variables by number, so a change here needs a new number in certificates/drat.py.
+Stored proofs refer to these variables by number, so a change here needs a new ENCODING in certificates/drat.py.
 """
 
 from collections.abc import Callable
@@ -16,7 +16,7 @@ class TreeFormula(Skeleton):
 
     Besides the skeleton's variables, `says` is the label that a concept gives to the point in a slot, and `spare`
     means that at the end of a branch a concept is live and has at least j mistakes to spare.
-    With `partial`, a branch may end early, and the objective is the expected branch length times 2^(depth - 1).
+    With `partial`, a branch may end early, and the objective is the expected branch length over 2.
 
     >>> question = Question.about(np.array([[False], [True]]), np.zeros(2, np.int16), (1,))
     >>> formula = TreeFormula(question)
@@ -37,6 +37,7 @@ class TreeFormula(Skeleton):
         self.inner: dict[str, int] = {}
         """With `partial`: by branch, the variable which says that the tree goes on there."""
         self._partial = partial
+        self.objective_unit = 0.5**question.length
         self._name = lambda row: concept_name(int(question.concepts[row]))
         labels = question.labels([*self.points])
         self._agreeing = [(np.flatnonzero(~row).tolist(), np.flatnonzero(row).tolist()) for row in labels]
@@ -49,6 +50,11 @@ class TreeFormula(Skeleton):
         self._counts = np.cumsum(np.bincount([j for _, j in self._pairs], minlength=question.length + 1)).tolist()
         self._root = self._spare("")
         self._grow("", self._root, question.widths)
+
+    def counted(self) -> "TreeFormula":
+        """Rules out the points at the root that counting rules out, and returns the formula."""
+        self.clauses += ([literal] for literal in self.assumptions(self.question))
+        return self
 
     def assumptions(self, question: Question) -> list[int]:
         """Narrows the formula to a question of the same shape whose concepts, budgets and points are among its own."""

@@ -31,8 +31,9 @@ class TreeSolver:
         else:
             shape = widths, budget = question.widths, int(question.budgets.max())
             if shape not in self._lasting:
-                everyone = np.full(len(question.table), budget, np.int16)
-                self._lasting[shape] = self._load(Question.about(question.table, everyone, widths))
+                concepts, points = map(np.arange, question.table.shape)
+                budgets = np.full(len(concepts), budget, np.int16)
+                self._lasting[shape] = self._load(Question(question.table, concepts, budgets, points, widths))
             formula, solver = self._lasting[shape]
         return solver.solve(formula.assumptions(question)) and decode(formula, solver.model())
 
@@ -48,3 +49,13 @@ class SatEngine(SplittingEngine):
 
     def __init__(self, concept_class: ConceptClass, limits: Limits) -> None:
         super().__init__(concept_class, limits, TreeSolver(limits))
+
+    def refutation(self, state: State, claim: Claim) -> dict[str, Any]:
+        from dimcalc.certificates.upper_bounds import counting_suffices
+        from dimcalc.engines.drat import Refuter
+
+        if counting_suffices(self.concept_class, claim):
+            return {"method": "counting"}
+        refuter = Refuter(self.concept_class, self.limits)
+        question = Question.about(self._table, state, widths_of(claim.dimension, int(claim.bound) + 1))
+        return refuter.body(refuter.of_table(question, self._splitter))

@@ -4,31 +4,31 @@ One formula for a deep tree would have to rediscover the volume bound as a pigeo
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Generator, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import product
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dimcalc.certificates.recursion import Recursion, unwind
 from dimcalc.certificates.tree import Node, Tree
 from dimcalc.classes.base import AnyClass
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.states import State
+from dimcalc.encodings.models import ModelQuestion
 from dimcalc.encodings.questions import Question, Widths, widths_of
 from dimcalc.encodings.trees import TreeFormula
 from dimcalc.engines.base import Engine
 from dimcalc.engines.limits import Limits
 from dimcalc.errors import Stopped
 
-T = TypeVar("T")
+Q = TypeVar("Q", Question, ModelQuestion)
 C = TypeVar("C", bound=AnyClass)
 
 Answer: TypeAlias = Tree | Literal[False]
 """A tree, or False if there is none. None is the tree of depth 0."""
-Task: TypeAlias = Generator[Any, Any, T]
-"""A recursive function for `run`: it yields a call, and is sent that call's result."""
 
 FORMULA_LENGTH = 3
 """The most labels on a branch of one formula."""
@@ -37,28 +37,9 @@ FORMULA_CELLS = 4096
 _SAMPLE = 24
 
 
-def run(task: Task[T], limits: Limits) -> T:
-    """Runs a recursion that, with large budgets, goes deeper than Python's stack allows."""
-    stack, result = [task], None
-    while True:
-        limits.check()
-        try:
-            stack.append(stack[-1].send(result))
-            result = None
-        except StopIteration as done:
-            stack.pop()
-            if not stack:
-                return done.value
-            result = done.value
-
-
 def is_small(question: Question) -> bool:
     """Whether the question goes to the solver as it stands."""
-    return _is_shallow(question) and len(question.concepts) * len(question.distinct) <= FORMULA_CELLS
-
-
-def _is_shallow(question: Question) -> bool:
-    return question.length <= FORMULA_LENGTH and not (question.chosen and len(question.widths) > 1)
+    return question.is_shallow(FORMULA_LENGTH) and len(question.concepts) * len(question.distinct) <= FORMULA_CELLS
 
 
 def decode(formula: TreeFormula, model: Sequence[int], branch: str = "") -> Tree:
@@ -70,47 +51,54 @@ def decode(formula: TreeFormula, model: Sequence[int], branch: str = "") -> Tree
     return Node(points, children * (1 << len(formula.question.chosen)))
 
 
+def split(
+    question: Q, order: Sequence[int], place: int, first: int, answer: Callable[[Q], Recursion[Answer]]
+) -> Recursion[Answer]:
+    """A tree whose root asks `order[place]`. The part most likely to fail is tried `first`."""
+    # An odd stride visits all 2^j labellings, scattered, so it soon meets one that fails. The rest of a node is last.
+    labellings, below = question.n_parts & -2, {}
+    stride = labellings * 618 // 1000 | 1
+    for turn in range(question.n_parts):
+        part = (first + turn * stride) % labellings if turn < labellings else turn
+        below[part] = yield answer(question.after(order, place, part))
+        if below[part] is False:
+            return False
+    if question.widths[0] > 1:
+        rest = below[question.n_parts - 1]
+        return Node((order[place], *rest.points), rest.children)
+    return Node((order[place],), [below[part] for part in range(question.n_parts)])
+
+
 class Splitter:
     """Answers questions about one table, and remembers every answer. `solve` decides the small ones."""
 
-    def __init__(self, solve: Callable[[Question], Answer]) -> None:
-        self._solve = solve
-        self._memo: dict[Hashable, Answer] = {}
+    def __init__(self, solve: Callable[[Question], Answer], limits: Limits) -> None:
+        self._solve, self._limits = solve, limits
+        self.memo: dict[Hashable, Answer] = {}
 
-    def answer(self, question: Question) -> Task[Answer]:
+    def answer(self, question: Question) -> Recursion[Answer]:
         """A tree for the question, whose root leaves out the chosen points."""
+        self._limits.check()
+        if (key := question.key) not in self.memo:
+            self.memo[key] = yield from self._decide(question)
+        return self.memo[key]
+
+    def _decide(self, question: Question) -> Recursion[Answer]:
         if not question.widths:
             return None if len(question.concepts) else False
-        question = question.trimmed()
-        if (key := question.key) not in self._memo:
-            self._memo[key] = yield from self._decide(question)
-        return self._memo[key]
-
-    def _decide(self, question: Question) -> Task[Answer]:
         if not question.moves:
             return False
         if is_small(question):
             return self._solve(question)
         # A sample seldom has room for several points in every cell at once.
-        promising = _is_shallow(question) and (question.length == 1 or not question.chosen)
+        promising = question.is_shallow(FORMULA_LENGTH) and (question.length == 1 or not question.chosen)
         if promising and (tree := self._solve(question.sample(_SAMPLE))):
             return tree
-        for point in question.moves:
-            below = {}
-            for part in self.parts(question, point):
-                below[part] = yield self.answer(question.after(point, part))
-                if below[part] is False:
-                    break
-            else:
-                if question.widths[0] > 1:
-                    return Node((point, *below[0].points), below[0].children)
-                return Node((point,), [below[part] for part in range(len(below))])
+        order = [*question.moves]
+        for place, weakest in enumerate(question.moves.values()):
+            if tree := (yield from split(question, order, place, weakest, self.answer)):
+                return tree
         return False
-
-    @staticmethod
-    def parts(question: Question, point: int) -> list[int]:
-        """The parts that a move leaves, starting with the one most likely to fail."""
-        return sorted(range(question.n_parts()), key=lambda part: part != question.moves[point])
 
 
 class TreeEngine(Engine[C]):
@@ -143,7 +131,7 @@ class SplittingEngine(TreeEngine[ConceptClass]):
 
     def __init__(self, concept_class: ConceptClass, limits: Limits, solve: Callable[[Question], Answer]) -> None:
         super().__init__(concept_class, limits)
-        self._splitter = Splitter(solve)
+        self._splitter = Splitter(solve, limits)
 
     @cached_property
     def _table(self) -> NDArray[np.bool_]:
@@ -153,4 +141,4 @@ class SplittingEngine(TreeEngine[ConceptClass]):
         return self.concept_class.matrix()
 
     def _answer(self, state: State, widths: Widths) -> Answer:
-        return run(self._splitter.answer(Question.about(self._table, state, widths)), self.limits)
+        return unwind(self._splitter.answer(Question.about(self._table, state, widths)))
