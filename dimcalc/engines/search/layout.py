@@ -68,7 +68,8 @@ class Frame(Record):
     columns: Words
     """Word w of point x is at ((x // 8) * words + w) * 8 + x % 8, so one vector holds a word of a whole block."""
     rows: Words
-    """Word g of concept c is at c * groups + g."""
+    row_starts: Words
+    """Word g of concept c is at rows[row_starts[c] + g]."""
     point_ids: Words
     """The class's own number for each point."""
     concept_keys: Words
@@ -97,6 +98,9 @@ class Position(Record):
     """A bitset of the points worth asking: any other is constant here, or splits the state as one of these does."""
     merged: int
     """Whether no two of those split it alike."""
+    path0: int
+    path1: int
+    """In the Littlestone search, a key for the labels that led here."""
 
 
 @record
@@ -117,6 +121,9 @@ class Experience(Record):
     work: int
     counts: int
     miss_rate: int
+    """Of the keys for equivalent states."""
+    barren: int
+    """How many searches for orbits in a row have found none."""
 
 
 @record
@@ -142,7 +149,7 @@ class Worker(Record):
     budgets: Words
     concepts: int
     points: int
-    """The state asked about, and the size of the class."""
+    """The state asked about, in the order of the frame's concepts, and the size of the class."""
     found: Words
     n_found: int
     """Points that answer the question."""
@@ -153,7 +160,7 @@ class Worker(Record):
     counts: int
     """States whose labels were counted."""
     quota: int
-    vacancies: int
-    """How many more memo slots this worker may fill."""
+    spare_work: int
+    """How much more finished work this worker may push out of the memo before it asks for a larger one."""
     nesting: int
     halt: int

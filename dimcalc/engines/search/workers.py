@@ -3,6 +3,7 @@
 import ctypes
 import mmap
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ _SHORT_SEARCH = 4_000_000
 """The work, about a millisecond's, that is done in the calling thread before any other is started."""
 _UNLIMITED = 1 << 62
 _FIRST_BUCKETS = 128
+_FORGETTING = 4
+"""The memo grows once it has forgotten this much work for each of its bytes: about what growing costs."""
 _MEMO_SHARE = 0.6
 """Of the memory limit. The rest is for the table, scratch space and the old memo while it is copied."""
 _MOVE_BUCKETS = 1 << 18
@@ -56,15 +59,15 @@ class Workers:
         words, groups, blocks = -(-concepts // 64), self._rows.shape[1], -(-points // 8)
         if points > layout.MAX_POINTS or (self._rows.nbytes > 1 << 20 and self._rows.nbytes > limits.memory):
             raise Stopped("memory")
-        self._table = _words(8 * blocks * words + 128 * words + points)
-        columns = address(self._table)
-        keys = columns + 64 * blocks * words
-        self._frame = Frame(words, groups, blocks, columns, address(self._rows), keys + 1024 * words, keys)
+        sizes = 8 * blocks * words, 64 * words, 128 * words, points
+        self._table = _words(sum(sizes))
+        columns, starts, keys, ids, _ = accumulate((8 * size for size in sizes), initial=address(self._table))
+        self._frame = Frame(words, groups, blocks, columns, address(self._rows), starts, ids, keys)
         self._signals = np.zeros(layout.BUSY_SLOTS + 1, np.int64)
         self._slots = _words(BUCKET_WORDS * _FIRST_BUCKETS, zeroed=True)
         signals = address(self._signals)
         self._memo = Memo(address(self._slots), _FIRST_BUCKETS, signals + 8, signals)
-        self._vacancies = 2 * _FIRST_BUCKETS
+        self._spare_work = _FORGETTING * self._slots.nbytes
         self._budgets = np.empty(concepts, np.int64)
         self._template = Worker(
             memo=address(self._memo),
@@ -78,18 +81,19 @@ class Workers:
         self._scratch_words = 1024 * words * (groups + 16) + (1 << 16) * groups
         self._workers: list[_Member] = []
         self._kernels["frame_class"](self._ready(1, 1, 0)[0].start(0, 0), concepts, points)
+        self._order = self._table[sizes[0] :][:concepts] // groups
 
     def ask(self, entry: str, state: State, first: int = 0, second: int = 0, *, room: int = 0, upper: int = 0) -> Reply:
         """Runs a kernel on a non-empty state until it answers.
 
         `room` is for the points that it finds, and `upper` is a bound that it may start from.
         """
-        self._budgets[:] = state
+        self._budgets[:] = state[self._order]
         layers, quota = int(state.max()) + 1, _SHORT_SEARCH
         while True:
             self._limits.check()
             members = self._ready(1 if quota == _SHORT_SEARCH else self._limits.threads, layers, room)
-            share = self._vacancies // len(members)
+            share = self._spare_work // len(members)
             calls = [partial(self._call, entry, member, first, second) for member in members]
             for member in members:
                 member.worker.shared, member.worker.upper = len(members) > 1, upper
@@ -98,7 +102,7 @@ class Workers:
             try:
                 outcomes = [calls[0]()] if quota == _SHORT_SEARCH else self._limits.wait(calls, self._cancel)
             finally:
-                self._vacancies -= sum(share - member.worker.vacancies for member in members)
+                self._spare_work -= sum(share - member.worker.spare_work for member in members)
             for member, outcome in zip(members, outcomes, strict=True):
                 if not member.worker.halt:
                     return member.reply(outcome)
@@ -137,7 +141,7 @@ class Workers:
         buckets = old_buckets * (16 if old_buckets < 1 << 13 else 4)
         buckets = min(most, 1 << 31) if 3 * buckets > most and buckets > most // 2 else min(buckets, most // 3)
         if buckets <= old_buckets:
-            self._vacancies = _UNLIMITED
+            self._spare_work = _UNLIMITED
             return
         slots = _words(BUCKET_WORDS * buckets, zeroed=True)
         memo = Memo(address(slots), buckets)
@@ -146,7 +150,7 @@ class Workers:
             self._limits.check()
             self._kernels["move_memo"](address(mover), start, min(start + _MOVE_BUCKETS, old_buckets))
         self._slots, self._memo.slots, self._memo.buckets = slots, memo.slots, buckets
-        self._vacancies = 2 * (buckets - old_buckets)
+        self._spare_work = _FORGETTING * slots.nbytes
 
 
 class _Member:
@@ -173,10 +177,10 @@ class _Member:
             worker.cover, worker.potential = map(address, self._weights)
             worker.rounds, worker.stride = self._weights[0].shape
 
-    def start(self, quota: int, vacancies: int) -> int:
+    def start(self, quota: int, spare_work: int) -> int:
         worker = self.worker
         worker.top, worker.halt, worker.nesting, worker.n_found = self._bottom, 0, 0, 0
-        worker.quota, worker.vacancies = worker.work + quota, vacancies
+        worker.quota, worker.spare_work = worker.work + quota, spare_work
         return address(worker)
 
     def reply(self, outcome: int) -> Reply:

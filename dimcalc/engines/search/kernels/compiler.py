@@ -63,6 +63,7 @@ def compile_kernels() -> bytes:
             module.get_function(compiled.native_name).add_function_attribute(attribute)
         # The function takes over its symbol, and with it the declaration that a call to itself has left.
         text = re.sub(rf"(?m)^declare .*@{symbol}\(.*$", "", str(module))
+        text = text.replace("noinline", "nounwind")  # Numba keeps its wrapper from absorbing the function.
         linked.link_in(llvm.parse_assembly(text.replace(compiled.native_name, symbol)))
     for value in (*linked.functions, *linked.global_variables):
         if not value.is_declaration and value.name.removeprefix("dimcalc_") not in ENTRIES:

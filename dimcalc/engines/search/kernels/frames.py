@@ -1,8 +1,17 @@
 """Building frames: the class's own, and smaller ones for states that have shrunk."""
 
-from dimcalc.engines.search.kernels.bits import append_bits, count_bits, first_bits, list_bits, take
+from dimcalc.engines.search.kernels.bits import append_bits, count_bits, first_bits, has_bit, list_bits, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
-from dimcalc.engines.search.kernels.machine import load_block, mix, store_block, transpose, viewer, words_of
+from dimcalc.engines.search.kernels.machine import (
+    bit_length,
+    load_block,
+    mix,
+    popcount,
+    store_block,
+    transpose,
+    viewer,
+    words_of,
+)
 from dimcalc.engines.search.kernels.positions import (
     counting_from,
     measure,
@@ -14,19 +23,52 @@ from dimcalc.engines.search.layout import Frame, Position, Words, Worker
 
 as_frame = viewer(Frame)
 FRAME_WORDS = words_of(Frame)
-_MAX_FORESIGHT = 256
+MAX_FORESIGHT = 192
 """Counts further down than this will be served by a smaller frame of their own."""
+
+
+@inlined
+def gather_square(rows: Words, starts: Words, step: int, square: Words) -> None:
+    """A word of each of 64 rows, transposed into a word of each of 64 columns."""
+    for i in range(64):
+        square[i] = rows[starts[i * step]]
+    transpose(square)
+
+
+@kernel
+def cluster(frame: Frame, starts: Words, count: int, square: Words, depth: int) -> None:
+    """Sorts rows by a point that splits a sample of them evenly, then each side likewise.
+
+    Alike concepts then share words, so that a state tends to fill a few words rather than touch them all.
+    """
+    if count < 96 or depth == 0:
+        return
+    best = point = 0
+    for group in range(frame.groups):
+        gather_square(frame.rows + group, starts, max(count >> 6, 1), square)
+        for i in range(64):
+            lesser = min(popcount(square[i]), 64 - popcount(square[i]))
+            if lesser > best:
+                best, point = lesser, 64 * group + i
+    zeros = 0
+    for i in range(count):
+        start, starts[i] = starts[i], starts[zeros]
+        starts[zeros] = start
+        zeros += not has_bit(frame.rows + start, point)
+    cluster(frame, starts, zeros, square, depth - 1)
+    cluster(frame, starts + zeros, count - zeros, square, depth - 1)
 
 
 @kernel
 def frame_class(worker: Worker, concepts: int, points: int) -> int:
     """Fills in the class's own frame from its rows."""
     frame, square = worker.frame, take(worker, 64)
+    for concept in range(64 * frame.words):
+        frame.row_starts[concept] = min(concept, concepts - 1) * frame.groups
+    cluster(frame, frame.row_starts, concepts, square, 2 * bit_length(frame.words))
     for w in range(frame.words):
         for group in range(frame.groups):
-            for i in range(64):
-                square[i] = frame.rows[min(64 * w + i, concepts - 1) * frame.groups + group]
-            transpose(square)
+            gather_square(frame.rows + group, frame.row_starts + 64 * w, 1, square)
             for i in range(min(8, frame.blocks - 8 * group)):
                 store_block(frame.columns + 8 * ((8 * group + i) * frame.words + w), load_block(square + 8 * i))
     for point in range(points):
@@ -44,7 +86,11 @@ def pack(worker: Worker, old: Frame, concepts: Words, words: int, points: Words,
     frame.words, frame.groups, frame.blocks = words, groups, blocks
     frame.columns, frame.rows = take(worker, 8 * blocks * words), take(worker, 64 * words * groups)
     frame.point_ids, frame.concept_keys = take(worker, count), take(worker, 128 * words)
+    frame.row_starts = take(worker, 64 * words)
+    for concept in range(64 * words):
+        frame.row_starts[concept] = concept * groups
     top = worker.top
+    starts, old_starts = take(worker, 64), old.row_starts
     needed, old_words, words_now = take(worker, old.groups), take(worker, 64 * old.groups), take(worker, 64 * groups)
     old_groups, old_rows, keys, old_keys, rows = old.groups, old.rows, frame.concept_keys, old.concept_keys, frame.rows
     for group in range(old_groups):
@@ -54,12 +100,11 @@ def pack(worker: Worker, old: Frame, concepts: Words, words: int, points: Words,
         needed[points[x] >> 6] = True
     for w in range(words):
         members = concepts + 64 * w
+        for i in range(64):
+            starts[i] = old_starts[members[i]]
         for group in range(old_groups):
             if needed[group]:
-                square = old_words + 64 * group
-                for i in range(64):
-                    square[i] = old_rows[members[i] * old_groups + group]
-                transpose(square)
+                gather_square(old_rows + group, starts, 1, old_words + 64 * group)
         for x in range(count):
             words_now[x] = old_words[points[x]]
         for block in range(blocks):
@@ -86,7 +131,7 @@ def packing_work(old: Frame, words: int, points: int) -> int:
 def packing_pays(old: Frame, counts: int, used: int, words: int, points: int) -> bool:
     """Whether so many counts would save more in a frame of this size than it costs to build."""
     saved = (old.blocks + 5) * (used + 2) - ((points + 7) // 8 + 5) * (words + 2)
-    return saved * min(counts, _MAX_FORESIGHT) > 2 * packing_work(old, words, points)
+    return saved * counts > packing_work(old, words, points)
 
 
 @inlined
@@ -120,6 +165,6 @@ def tightened(worker: Worker, position: Position, counts: int) -> Position:
     live, at = new_sets(worker, layers), counting_from(worker, 0, frame.words)
     for j in range(layers):
         measure(live + j, at, first_bits(worker, (old + j).size), ((old + j).size + 63) >> 6)
-    position = new_position(worker, frame, live, layers, first_bits(worker, n_points))
-    position.merged = True
-    return position
+    packed = new_position(worker, frame, live, layers, first_bits(worker, n_points))
+    packed.merged, packed.path0, packed.path1 = True, position.path0, position.path1
+    return packed

@@ -1,17 +1,22 @@
 """Does a state shatter a complete tree of a given depth?"""
 
 from dimcalc.engines.search.kernels.bits import bring_best, byte_of, copied, has_bit, move_of, point_of, take
-from dimcalc.engines.search.kernels.compiler import kernel
+from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.frames import tightened
 from dimcalc.engines.search.kernels.machine import (
     at_least,
     block_of,
     load_block,
     lowest_bit,
+    mix,
+    plus,
     smaller,
     store_block,
+    viewer,
     without_lowest,
+    words_of,
 )
+from dimcalc.engines.search.kernels.memo import UNBOUNDED, Key, expect, recall, remember
 from dimcalc.engines.search.kernels.positions import (
     after,
     agreeing,
@@ -22,13 +27,60 @@ from dimcalc.engines.search.kernels.positions import (
 )
 from dimcalc.engines.search.kernels.visits import (
     LITTLESTONE,
+    Visit,
     arrive,
+    depth_outcome,
+    experience_of,
     key_of,
+    naming_work,
+    one_per_orbit,
     open_depth,
     proceed,
     settle_depth,
 )
-from dimcalc.engines.search.layout import BUSY, FULL_COVER, HALTED, NO, UNKNOWN, YES, Position, Words, Worker
+from dimcalc.engines.search.layout import (
+    BUSY,
+    FULL_COVER,
+    HALTED,
+    NO,
+    UNKNOWN,
+    YES,
+    Position,
+    Record,
+    Words,
+    Worker,
+    record,
+)
+
+_WORTH_A_LOOKUP = 100
+_LOOKAHEAD = 4
+_NAMINGS_FOR_ORBITS = 16
+
+
+@record
+class Side(Record):
+    """A state that is asked for a tree, and what is known so far."""
+
+    label: int
+    outcome: int
+    by_path: int
+    path0: int
+    path1: int
+    moves: Words
+    count: int
+    visit: Visit
+    """The last three are set while the outcome is UNKNOWN."""
+
+
+as_side = viewer(Side)
+SIDE_WORDS = words_of(Side)
+
+
+@inlined
+def path_after(position: Position, point: int, label: int) -> Key:
+    """A key for the first state and the labels given since, in whatever order."""
+    step = mix(~(2 * position.frame.point_ids[point] + label))
+    return plus(position.path0, step), plus(position.path1, mix(step))
 
 
 @kernel
@@ -75,7 +127,7 @@ def drop_dominated(worker: Worker, position: Position, point: int, label: int, m
     """
     top, frame = worker.top, position.frame
     others = new_sets(worker, 1)
-    agreeing(worker, frame, position.live, point, 1 - label, others)
+    agreeing(worker, frame, position.live, point, 1 - label, others, take(worker, 2 * position.live.used))
     kept = 0
     if others.size:
         points = copied(worker, position.points, frame.groups)
@@ -87,22 +139,126 @@ def drop_dominated(worker: Worker, position: Position, point: int, label: int, m
     return kept
 
 
+@inlined
+def drop_symmetric(worker: Worker, position: Position, depth: int, moves: Words, count: int, work: int) -> int:
+    """Keeps one move of each orbit, if that seems to pay when the first move took this much work."""
+    experience = experience_of(worker, LITTLESTONE, depth)
+    work = (count - 1) * max(work, experience_of(worker, LITTLESTONE, depth - 1).work >> 4)
+    if not worker.symmetry or work >> experience.barren < _NAMINGS_FOR_ORBITS * naming_work(position):
+        return count
+    kept = one_per_orbit(worker, position, moves, count)
+    experience.barren = min(experience.barren + 1, 8) if kept == count else 0
+    return kept
+
+
+@kernel
+def survey(worker: Worker, position: Position, depth: int, side: Side) -> None:
+    """Answers for a non-empty state as far as one count and the memo can."""
+    side.outcome = YES
+    # A concept with a budget of `depth` fits every branch, and any two concepts differ somewhere.
+    if depth < position.layers or (depth == 1 and position.live.size > 1):
+        return
+    if not proceed(worker, position.frame, position.layers):
+        side.outcome = HALTED
+        return
+    side.moves = take(worker, 8 * position.frame.blocks)
+    side.count = list_splits(worker, position, depth, side.moves)
+    if side.count == 0:
+        side.outcome = NO
+    elif depth > 1 + (position.layers == 1):  # Below that, the volume bound for the sides is exact.
+        side.visit = arrive(worker, position, key_of(worker, position), LITTLESTONE, 0, depth, depth - 1, depth)
+        side.outcome = depth_outcome(side.visit)
+
+
+@inlined
+def note_path(worker: Worker, side: Side, depth: int) -> None:
+    if side.by_path and side.outcome <= YES:
+        lower, upper = (depth, UNBOUNDED) if side.outcome == YES else (0, depth - 1)
+        remember(worker, (side.path0, side.path1), lower, upper, False, _WORTH_A_LOOKUP)
+
+
+@inlined
+def counting_work(position: Position) -> int:
+    return position.live.used * (position.frame.blocks + 4)
+
+
+@inlined
+def looks_up_paths(position: Position, depth: int) -> bool:
+    return depth > 2 and counting_work(position) > _WORTH_A_LOOKUP
+
+
+@kernel
+def survey_side(worker: Worker, position: Position, point: int, label: int, depth: int) -> Side:
+    """Surveys W[point→label]. The same labels in another order are recognised before the state is even built."""
+    side = as_side(take(worker, SIDE_WORDS))
+    side.label, side.by_path = label, looks_up_paths(position, depth)
+    side.path0, side.path1 = path_after(position, point, label)
+    if side.by_path:
+        lower, upper, _ = recall(worker.memo, (side.path0, side.path1))
+        worker.work += 60
+        if not lower < depth <= upper:
+            side.outcome = YES if lower >= depth else NO
+            return side
+    child = after(worker, position, point, label)
+    child.path0, child.path1 = side.path0, side.path1
+    survey(worker, child, depth, side)
+    note_path(worker, side, depth)
+    return side
+
+
+@kernel
+def explore(worker: Worker, side: Side, depth: int, patient: bool) -> int:
+    """Answers for a state that has been surveyed."""
+    if side.outcome == UNKNOWN:
+        top, visit = worker.top, side.visit
+        side.outcome = open_depth(worker, visit, patient)
+        if side.outcome == UNKNOWN:
+            if visit.position.merged:
+                side.count = list_splits(worker, visit.position, depth, side.moves)
+            side.outcome = settle_depth(worker, visit, find_root(worker, visit.position, depth, side.moves, side.count))
+        note_path(worker, side, depth)
+        worker.top = top
+    return side.outcome
+
+
+@inlined
+def promise(side: Side) -> int:
+    """How likely a surveyed state is to have its tree: the lesser volume of its most even split."""
+    return bring_best(side.moves, 0, side.count) if side.outcome == UNKNOWN else -1
+
+
+@inlined
+def try_move(worker: Worker, position: Position, move: int, depth: int, patient: bool) -> Side:
+    """Answers for both sides of a point, the less promising first. Returns the last side that it looked at."""
+    point = point_of(move)
+    first = survey_side(worker, position, point, move & 1, depth)
+    if first.outcome == UNKNOWN and first.visit.experience.work >> 4 < _LOOKAHEAD * counting_work(position):
+        explore(worker, first, depth, patient)
+    if first.outcome != YES and first.outcome != UNKNOWN:
+        return first
+    second = survey_side(worker, position, point, 1 - first.label, depth)
+    if promise(second) < promise(first):
+        first, second = second, first
+    if explore(worker, first, depth, patient) != YES:
+        return first
+    explore(worker, second, depth, patient)
+    return second
+
+
 @kernel
 def find_root(worker: Worker, position: Position, depth: int, moves: Words, count: int) -> int:
-    """Tries the moves, the most even first and the lesser side first. On YES, moves[0] is the root of a tree."""
+    """Tries the moves, the most even first. On YES, moves[0] is the root of a tree."""
     top = worker.top
+    if looks_up_paths(position, depth - 1):
+        for i in range(min(count, 32)):
+            expect(worker.memo, path_after(position, point_of(moves[i]), moves[i] & 1))
     for patient in (False, True):
         place = deferred = 0
         while place < count:
-            move = bring_best(moves, place, count)
+            move, counts, work = bring_best(moves, place, count), worker.counts, worker.work
             place += 1
-            point, label, counts = point_of(move), move & 1, worker.counts
-            outcome = has_tree(worker, after(worker, position, point, label), depth - 1, patient)
-            worker.top = top
-            if outcome == YES:
-                label, counts = 1 - label, worker.counts
-                outcome = has_tree(worker, after(worker, position, point, label), depth - 1, patient)
-                worker.top = top
+            side = try_move(worker, position, move, depth - 1, patient)
+            outcome, label, worker.top = side.outcome, side.label, top
             if outcome == BUSY:
                 moves[deferred] = move
                 deferred += 1
@@ -110,29 +266,11 @@ def find_root(worker: Worker, position: Position, depth: int, moves: Words, coun
                 moves[0] = move
                 return outcome
             elif worker.dominance and place < count and worker.counts > counts + 1:
-                count = place + drop_dominated(worker, position, point, label, moves + place, count - place)
+                count = place + drop_dominated(worker, position, point_of(move), label, moves + place, count - place)
+            if place == 1 and not patient:
+                count = drop_symmetric(worker, position, depth, moves, count, worker.work - work)
         count = deferred
     return NO
-
-
-@kernel
-def has_tree(worker: Worker, position: Position, depth: int, patient: bool) -> int:
-    """The position is not empty, and has a point."""
-    if depth < position.layers:
-        return YES  # A concept with a budget of `depth` fits every branch.
-    if not proceed(worker, position.frame, position.layers):
-        return HALTED
-    moves = take(worker, 8 * position.frame.blocks)
-    count = list_splits(worker, position, depth, moves)
-    if count == 0 or depth == 1:
-        return YES if count else NO  # For depth 0 the volume bound is exact.
-    visit = arrive(worker, position, key_of(worker, position), LITTLESTONE, 0, depth, depth - 1, depth)
-    outcome = open_depth(worker, visit, patient)
-    if outcome != UNKNOWN:
-        return outcome
-    if visit.position.merged:
-        count = list_splits(worker, visit.position, depth, moves)
-    return settle_depth(worker, visit, find_root(worker, visit.position, depth, moves, count))
 
 
 @kernel
@@ -150,17 +288,29 @@ def write_tree(worker: Worker, position: Position, depth: int, levels: int, node
     worker.found[node] = position.frame.point_ids[point]
     for label in range(2):
         if levels > 1 and outcome == YES:
-            outcome = write_tree(worker, after(worker, position, point, label), depth - 1, levels - 1, 2 * node + label)
+            child = after(worker, position, point, label)
+            child.path0, child.path1 = path_after(position, point, label)
+            outcome = write_tree(worker, child, depth - 1, levels - 1, 2 * node + label)
             worker.top = top
     return outcome
 
 
 @kernel
+def start_position(worker: Worker) -> Position:
+    position = asked_position(worker)
+    position.path0, position.path1 = key_of(worker, position)
+    return position
+
+
+@kernel
 def ask_littlestone(worker: Worker, depth: int, _: int) -> int:
-    return has_tree(worker, asked_position(worker), depth, True)
+    side = as_side(take(worker, SIDE_WORDS))
+    side.by_path = False
+    survey(worker, start_position(worker), depth, side)
+    return explore(worker, side, depth, True)
 
 
 @kernel
 def ask_littlestone_tree(worker: Worker, depth: int, levels: int) -> int:
     worker.n_found = 1 << levels
-    return write_tree(worker, asked_position(worker), depth, levels, 1)
+    return write_tree(worker, start_position(worker), depth, levels, 1)

@@ -32,7 +32,7 @@ WORD = ir.IntType(64)
 class Vector:
     """Words side by side. Operators act on each; an integer operand is repeated; `>>` fills with zeros."""
 
-    width = 0
+    width, bits = 0, 64
     if TYPE_CHECKING:
 
         def __add__(self, other: Self | int) -> Self: ...
@@ -50,6 +50,12 @@ class Group(Vector):
     """A word for each bit of a word."""
 
     width = 64
+
+
+class Halves(Vector):
+    """The low 32 bits of each word of a group, which are twice as quick to add."""
+
+    width, bits = 64, 32
 
 
 class _Type(types.Type):  # type: ignore[misc]
@@ -79,7 +85,9 @@ def numba_type(annotation: Any) -> Any:
 @register_model(_RecordType)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, of: _Type) -> None:
-        held_as = ir.VectorType(WORD, of.kind.width) if isinstance(of, _VectorType) else WORD.as_pointer()
+        held_as = (
+            ir.VectorType(ir.IntType(of.kind.bits), of.kind.width) if isinstance(of, _VectorType) else WORD.as_pointer()
+        )
         super().__init__(manager, of, held_as)
 
 
@@ -131,7 +139,7 @@ def _like(builder: Any, value: Any, of: Any) -> Any:
     value = WORD(value) if isinstance(value, int) else value
     if value.type == of:
         return value
-    first = builder.insert_element(of(ir.Undefined), value, WORD(0))
+    first = builder.insert_element(of(ir.Undefined), builder.trunc(value, of.element), WORD(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), of.count)(None))
 
 
@@ -236,9 +244,20 @@ def _transpose(builder: Any, words: Any) -> None:
     _store(builder, words, square)
 
 
+def _prefetch(builder: Any, words: Any) -> None:
+    arguments = [words, *map(ir.IntType(32), (0, 3, 1))]  # For reading, into every cache, as data.
+    kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+    builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments)
+
+
 def viewer(kind: type[T]) -> Callable[[Words], T]:
     """A function that reads words as a record."""
     return _instruction([Words], kind, lambda _, words: words)
+
+
+def addresser(kind: type[T]) -> Callable[[T], Words]:
+    """The reverse, for a record that refers to another of its kind."""
+    return _instruction([kind], Words, lambda _, words: words)
 
 
 _NOTHING = type(None)
@@ -251,6 +270,7 @@ mix = _instruction([int], int, _mix)
 # A plain read of a word that another thread writes would be hoisted out of a loop.
 read_shared = _instruction([Words], int, lambda b, words: b.load_atomic(words, "monotonic", 8))
 write_shared = _instruction([Words, int], _NOTHING, lambda b, words, word: b.store_atomic(word, words, "monotonic", 8))
+prefetch = _instruction([Words], _NOTHING, _prefetch)
 transpose = _instruction([Words], _NOTHING, _transpose)
 """Transposes 64 words as a square of bits, in place."""
 
@@ -269,3 +289,7 @@ mix_group = _instruction([Group], Group, _mix)
 where = _instruction([int, Group], Group, _where)
 """The group, with zero where the word has a zero bit."""
 total = _instruction([Group], int, lambda b, group: _llvm(b, "vector.reduce.add", WORD, group))
+
+halves_of = _instruction([int], Halves, lambda b, word: _like(b, word, ir.VectorType(ir.IntType(32), 64)))
+halves_where = _instruction([int, Halves], Halves, _where)
+widened = _instruction([Halves], Group, lambda b, halves: b.zext(halves, ir.VectorType(WORD, 64)))

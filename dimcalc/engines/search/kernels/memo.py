@@ -5,7 +5,7 @@ then matches no key. When a bucket of four slots is full, the entry that was che
 """
 
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
-from dimcalc.engines.search.kernels.machine import bit_length, read_shared, write_shared
+from dimcalc.engines.search.kernels.machine import bit_length, prefetch, read_shared, write_shared
 from dimcalc.engines.search.layout import BUCKET_WORDS, Memo, Words, Worker
 
 Key = tuple[int, int]
@@ -16,6 +16,13 @@ _COST_BITS = 6
 @inlined
 def bucket_of(memo: Memo, key: Key) -> Words:
     return memo.slots + BUCKET_WORDS * ((key[0] & 0x7FFFFFFF) * memo.buckets >> 31)
+
+
+@inlined
+def expect(memo: Memo, key: Key) -> None:
+    """Starts fetching the key's bucket into the cache."""
+    prefetch(bucket_of(memo, key))
+    prefetch(bucket_of(memo, key) + 8)
 
 
 @inlined
@@ -33,8 +40,8 @@ def recall(memo: Memo, key: Key) -> tuple[int, int, bool]:
 
 
 @inlined
-def write_slot(memo: Memo, key: Key, low: int, high: int) -> bool:
-    """Returns whether it filled an empty slot."""
+def write_slot(memo: Memo, key: Key, low: int, high: int) -> int:
+    """Returns the work behind the entry that it had to forget, if any."""
     bucket = chosen = bucket_of(memo, key)
     least = 1 << _COST_BITS
     for place in range(0, BUCKET_WORDS, 4):
@@ -42,7 +49,7 @@ def write_slot(memo: Memo, key: Key, low: int, high: int) -> bool:
         old = read_shared(slot + 2)
         cost = old & (1 << _COST_BITS) - 1
         if not old or read_shared(slot) ^ old == key[0]:
-            chosen, least = slot, cost
+            chosen, least = slot, 0
             low = max(low, low >> _COST_BITS << _COST_BITS | cost)
             break
         if cost < least:
@@ -51,13 +58,13 @@ def write_slot(memo: Memo, key: Key, low: int, high: int) -> bool:
     write_shared(chosen + 1, key[1] ^ high)
     write_shared(chosen + 2, low)
     write_shared(chosen + 3, high)
-    return least == 0
+    return 1 << least >> 1
 
 
 @kernel
 def remember(worker: Worker, key: Key, lower: int, upper: int, settled: bool, work: int) -> None:
     low = lower << _COST_BITS | bit_length(work | 1)
-    worker.vacancies -= write_slot(worker.memo, key, low, upper << 1 | settled)
+    worker.spare_work -= write_slot(worker.memo, key, low, upper << 1 | settled)
 
 
 @kernel

@@ -97,11 +97,12 @@ def asked_position(worker: Worker) -> Position:
 
 
 @inlined
-def agreeing(worker: Worker, frame: Frame, concepts: Concepts, point: int, label: int, part: Concepts) -> None:
-    """Makes `part` the concepts that give the point this label."""
+def agreeing(
+    worker: Worker, frame: Frame, concepts: Concepts, point: int, label: int, part: Concepts, at: Words
+) -> None:
+    """Makes `part` the concepts that give the point this label. It is kept in 2 * concepts.used words from `at` on."""
     column, flip = column_of(frame, point), label - 1
     words, old_at, old_bits = concepts.used, concepts.at, concepts.bits
-    at = take(worker, 2 * words)
     bits = at + words
     size = used = 0
     for i in range(words):
@@ -119,7 +120,7 @@ def after(worker: Worker, position: Position, point: int, label: int) -> Positio
     frame, layers, old = position.frame, position.layers, position.live
     live = new_sets(worker, layers)
     if layers == 1:
-        agreeing(worker, frame, old, point, label, live)
+        agreeing(worker, frame, old, point, label, live, take(worker, 2 * old.used))
         return new_position(worker, frame, live, 1, position.points)
     column, flip, at = column_of(frame, point), label - 1, old.at
     for j in range(layers):

@@ -18,8 +18,9 @@ from dimcalc.engines.search.kernels.bits import (
     take,
 )
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
-from dimcalc.engines.search.kernels.frames import pack, packing_pays, pad
+from dimcalc.engines.search.kernels.frames import MAX_FORESIGHT, pack, packing_pays, pad
 from dimcalc.engines.search.kernels.machine import (
+    addresser,
     at_least,
     block_of,
     group_of,
@@ -80,6 +81,8 @@ from dimcalc.engines.search.layout import (
 )
 
 _WORTH_REMEMBERING = 50_000
+_IDLE_CELLS = 1
+_THOROUGH = 64
 
 
 @record
@@ -99,19 +102,30 @@ class Goal(Record):
 
 @record
 class Choice(Record):
-    """Some of the node's points have been chosen, and `wanted` more must come from the candidates."""
+    """Some of the node's points have been chosen, and `wanted` more must come from the candidates.
+
+    A few small cells rule out most candidates, so cells are cut from those of the parent only when they are needed.
+    """
 
     frame: Frame
+    parent: Words
+    point: int
+    """The choice before the latest point, and that point."""
     cells: Concepts
     n_cells: int
+    ready: int
     order: Words
-    """The cells as moves, the smallest first, since it rules out the most."""
+    """The cells that have been cut, as moves, roughly from the smallest up."""
+    words: int
+    """At least the words of all the cells together."""
+    space: Words
     candidates: Words
     count: int
     wanted: int
 
 
 as_goal, as_choice = viewer(Goal), viewer(Choice)
+words_at = addresser(Choice)
 GOAL_WORDS, CHOICE_WORDS = words_of(Goal), words_of(Choice)
 
 
@@ -139,46 +153,72 @@ def keep_halving(worker: Worker, frame: Frame, cell: Concepts, half: int, points
     return left
 
 
+@inlined
+def new_choice(worker: Worker, parent: Choice, point: int, size: int) -> Choice:
+    """The choice after one more point, with no cell cut yet. The state has `size` concepts."""
+    choice = as_choice(take(worker, CHOICE_WORDS))
+    choice.frame, choice.parent, choice.point, choice.wanted = parent.frame, words_at(parent), point, parent.wanted - 1
+    choice.n_cells, choice.ready, choice.words = 2 * parent.n_cells, 0, min(2 * parent.words, size)
+    choice.cells, choice.order = new_sets(worker, choice.n_cells), take(worker, choice.n_cells)
+    choice.space = take(worker, 4 * parent.words)
+    return choice
+
+
+@inlined
+def cut_next(worker: Worker, choice: Choice) -> None:
+    """Cuts the parent's next cell in two."""
+    parent, ready = as_choice(choice.parent), choice.ready
+    if parent.ready <= ready >> 1:
+        cut_up_to(worker, parent, parent.ready + 2)
+    cell = parent.cells + point_of(parent.order[ready >> 1])
+    for label in range(2):
+        part = choice.cells + (ready + label)
+        agreeing(worker, choice.frame, cell, choice.point, label, part, choice.space)
+        choice.space += 2 * cell.used
+        choice.order[ready + label] = move_of(part.size, ready + label, False)
+    choice.ready = ready + 2
+
+
 @kernel
-def cut_cells(worker: Worker, choice: Choice, point: int, half: int, points: Words, parts: Concepts) -> bool:
-    """Cuts every cell at the point, and keeps the points that halve each part; gives up once too few are left."""
-    frame, order = choice.frame, choice.order
-    for i in range(choice.n_cells):
-        cell = choice.cells + point_of(order[i])
+def cut_up_to(worker: Worker, choice: Choice, count: int) -> None:
+    while choice.ready < count:
+        cut_next(worker, choice)
+
+
+@inlined
+def rule_out(worker: Worker, choice: Choice, half: int, points: Words, thorough: bool) -> bool:
+    """Keeps the points that halve the cells, and returns whether enough are left.
+
+    Unless it is thorough, it leaves off once cells rule out nothing more. The last point must meet every cell.
+    """
+    order, left, idle = as_choice(choice.parent).order, -1, 0
+    while choice.ready < choice.n_cells and (thorough or idle < _IDLE_CELLS):
+        i, before = choice.ready >> 1, left
+        cut_next(worker, choice)
+        lesser = (choice.cells + 2 * i).size > (choice.cells + 2 * i + 1).size
         for label in range(2):
-            part = parts + (2 * i + label)
-            agreeing(worker, frame, cell, point, label, part)
-            if half and keep_halving(worker, frame, part, half, points) < choice.wanted - 1:
-                order[i], order[i >> 1] = order[i >> 1], order[i]  # It may well rule out the next point too.
+            left = keep_halving(worker, choice.frame, choice.cells + (2 * i + (label ^ lesser)), half, points)
+            if left < choice.wanted:
+                order[i], order[i >> 1] = order[i >> 1], order[i]  # That cell may well rule out the next point too.
                 return False
+        idle = idle + 1 if left == before else 0
     return True
 
 
 @kernel
-def by_size(worker: Worker, cells: Concepts, count: int) -> Words:
-    order = take(worker, count)
-    for i in range(count):
-        order[i] = move_of((cells + i).size, i, False)
-    sort_rising(order, count)
-    worker.work += 20 * count
-    return order
-
-
-@kernel
-def continue_below(worker: Worker, goal: Goal, choice: Choice, point: int, points: Words, patient: bool) -> int:
-    """Whether each cell of a finished node has the levels below. If one has not, rules out more of the points."""
-    frame, count = choice.frame, 2 * choice.n_cells
-    parts = new_sets(worker, count)
-    cut_cells(worker, choice, point, 0, points, parts)
-    order, top = by_size(worker, parts, count), worker.top
-    for i in range(count):
-        part = point_of(order[i])
-        position = new_position(worker, frame, parts + part, 1, goal.position.points)
+def continue_below(worker: Worker, goal: Goal, node: Choice, points: Words, patient: bool) -> int:
+    """Whether each cell of a finished node has the levels below. If one has not, rules out more last points."""
+    cut_up_to(worker, node, node.n_cells)
+    sort_rising(node.order, node.n_cells)
+    top = worker.top
+    for i in range(node.n_cells):
+        cell = point_of(node.order[i])
+        position = new_position(worker, node.frame, node.cells + cell, 1, goal.position.points)
         outcome = has_vcl_tree(worker, position, goal.below, goal.level + 1, patient)
         worker.top = top
         if outcome == NO and worker.dominance:
-            # A last point that does not split the other part of that cell leaves a part within this one.
-            keep_splitting(worker, frame, parts + (part ^ 1), points)
+            # A last point that does not split this cell's twin leaves a cell within this one.
+            keep_splitting(worker, node.frame, node.cells + (cell ^ 1), points)
         if outcome != YES:
             return outcome
     return YES
@@ -201,7 +241,7 @@ def repack_cells(worker: Worker, choice: Choice, counts: int) -> None:
         measure(cells + i, at + start, first_bits(worker, size), pad(members, size) >> 6)
         start += (size + 63) >> 6
     choice.frame = pack(worker, choice.frame, concepts, words, choice.candidates, choice.count)
-    choice.cells, choice.candidates = cells, counting_from(worker, 0, choice.count)
+    choice.cells, choice.words, choice.candidates = cells, words, counting_from(worker, 0, choice.count)
 
 
 @kernel
@@ -253,18 +293,24 @@ def orbits_pay(worker: Worker, goal: Goal, choice: Choice) -> bool:
     return subsets > 2 * colouring_work(choice.frame, live.size, (live.size + 63) >> 6, choice.count) >> 3
 
 
+@inlined
+def tier_of(goal: Goal, wanted: int) -> int:
+    return 16 * min(goal.below, 3) + min(wanted, 15)
+
+
 @kernel
 def try_candidate(worker: Worker, goal: Goal, choice: Choice, place: int, points: Words, patient: bool) -> int:
     """Whether the node can be finished with this candidate and those after it, which are the bitset `points`."""
     frame, point, wanted = choice.frame, choice.candidates[place], choice.wanted - 1
     goal.chosen[wanted] = frame.point_ids[point]
+    child = new_choice(worker, choice, point, goal.position.live.size)
     if wanted == 0:
-        return continue_below(worker, goal, choice, point, points, patient) if goal.below else YES
-    fitting, parts = copied(worker, points, frame.groups), new_sets(worker, 2 * choice.n_cells)
-    if not cut_cells(worker, choice, point, goal.need << (wanted - 1), fitting, parts):
+        return continue_below(worker, goal, child, points, patient) if goal.below else YES
+    expected = experience_of(worker, SUBSET, tier_of(goal, wanted)).work >> 4
+    thorough = wanted == 1 or choice.n_cells <= 2 or expected > _THOROUGH * (25 * choice.n_cells + choice.words)
+    fitting = copied(worker, points, frame.groups)
+    if not rule_out(worker, child, goal.need << (wanted - 1), fitting, thorough):
         return NO
-    child = as_choice(take(worker, CHOICE_WORDS))
-    child.frame, child.cells, child.n_cells, child.wanted = frame, parts, 2 * choice.n_cells, wanted
     candidates, count = take(worker, choice.count), 0
     for i in range(place + 1, choice.count):
         candidates[count] = choice.candidates[i]
@@ -276,7 +322,8 @@ def try_candidate(worker: Worker, goal: Goal, choice: Choice, place: int, points
 @kernel
 def try_candidates(worker: Worker, goal: Goal, choice: Choice) -> int:
     """Tries each candidate as the first of those still wanted."""
-    choice.order = by_size(worker, choice.cells, choice.n_cells)
+    sort_rising(choice.order, choice.ready)
+    worker.work += 50 + 20 * choice.ready
     skipped = filled(worker, choice.count, False)
     if orbits_pay(worker, goal, choice):
         group_orbits(worker, goal, choice, skipped)
@@ -303,13 +350,13 @@ def finish_node(worker: Worker, goal: Goal, choice: Choice, patient: bool) -> in
     frame = choice.frame
     if not proceed(worker, frame, 1):
         return HALTED
-    if worker.end - worker.top < 64 * choice.n_cells * (frame.words + 2) + 3 * scratch_for(frame, 1):
+    if worker.end - worker.top < 16 * choice.words + 64 * choice.n_cells + 3 * scratch_for(frame, 1):
         worker.halt = SCRATCH_FULL
         return HALTED
-    tier = 8 * min(goal.below, 3) + min(choice.wanted, 7)
+    tier = tier_of(goal, choice.wanted)
     experience, work, counts = experience_of(worker, SUBSET, tier), worker.work, worker.counts
-    if not goal.below and choice.wanted > 1:
-        repack_cells(worker, choice, (experience.counts >> 4) // choice.n_cells)
+    if not goal.below and choice.wanted > 1 and choice.ready == choice.n_cells:
+        repack_cells(worker, choice, min((experience.counts >> 4) // choice.n_cells, MAX_FORESIGHT))
     if experience.work >> 4 < _WORTH_REMEMBERING:
         outcome = try_candidates(worker, goal, choice)
         gain_experience(worker, experience, work, counts)
@@ -352,7 +399,8 @@ def find_node(worker: Worker, position: Position, key: Key, depth: int, level: i
     sort_rising(candidates, count)
     for i in range(count):
         candidates[i] = point_of(candidates[i])
-    choice.frame, choice.cells, choice.n_cells = frame, position.live, 1
+    choice.frame, choice.cells, choice.words = frame, position.live, position.live.used
+    choice.n_cells, choice.ready, choice.order = 1, 1, filled(worker, 1, 0)
     choice.candidates, choice.count, choice.wanted = candidates, count, level + 1
     return finish_node(worker, goal, choice, True) if count > level else NO
 

@@ -10,7 +10,10 @@ from dimcalc.engines.search.kernels.bits import copied, filled, first_alike, tak
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.machine import (
     Group,
+    Halves,
     group_of,
+    halves_of,
+    halves_where,
     load_group,
     mix,
     mix_group,
@@ -19,6 +22,7 @@ from dimcalc.engines.search.kernels.machine import (
     total,
     viewer,
     where,
+    widened,
     words_of,
 )
 from dimcalc.engines.search.kernels.memo import Key
@@ -37,6 +41,9 @@ class Colouring(Record):
     members: Words
     points: Words
     n_points: int
+    row_offsets: Words
+    column_offsets: Words
+    weights: Words
     marks: Words
     """For each concept of the frame, what an equivalence must keep: its budget or its cell."""
     concepts: Words
@@ -51,7 +58,7 @@ COLOURING_WORDS = words_of(Colouring)
 @inlined
 def colouring_work(frame: Frame, concepts: int, words: int, points: int) -> int:
     """The work of one round."""
-    return 150 + frame.groups * (6 * concepts + 100) + words * (6 * points + 50) + 10 * points
+    return 150 + concepts + frame.groups * (3 * concepts + 100) + words * (3 * points + 50) + 10 * points
 
 
 @kernel
@@ -61,48 +68,69 @@ def new_colouring(worker: Worker, frame: Frame, live: Concepts, marks: Words, po
     colouring.points, colouring.n_points = points, count
     colouring.members, colouring.concepts = take(worker, live.size), take(worker, 64 * frame.words)
     colouring.sides = filled(worker, 128 * frame.groups, 0)
-    list_concepts(live, colouring.members)
+    colouring.row_offsets, colouring.column_offsets = take(worker, live.size), take(worker, count)
+    colouring.weights = take(worker, max(live.size, count))
+    for i in range(list_concepts(live, colouring.members)):
+        colouring.row_offsets[i] = frame.row_starts[colouring.members[i]]
+    for i in range(count):
+        colouring.column_offsets[i] = column_of(frame, points[i]) - frame.columns
     for i in range(live.used):
         first = 64 * live.at[i]
         store_group(colouring.concepts + first, mix_group(load_group(marks + first)))
     return colouring
 
 
-@kernel
-def colour_sides(colouring: Colouring) -> None:
-    frame, members, colours = colouring.frame, colouring.members, colouring.concepts
-    groups = frame.groups
-    for group in range(groups):
-        rows = frame.rows + group
-        ones, everything = group_of(0), 0
-        for i in range(colouring.live.size):
-            colour = colours[members[i]]
-            ones += where(rows[members[i] * groups], group_of(colour))
-            everything = plus(everything, colour)
-        zero, one = colouring.sides + 64 * group, colouring.sides + 64 * (groups + group)
-        store_group(zero, mix_group(load_group(zero) + everything - ones))
-        store_group(one, mix_group(load_group(one) + ones))
+@inlined
+def rough_sums(table: Words, offsets: Words, weights: Words, count: int) -> Halves:
+    """For each of 64 bits, the sum of the weights of the listed words that have it."""
+    sums = halves_of(0)
+    for i in range(count):
+        sums += halves_where(table[offsets[i]], halves_of(weights[i]))
+    return sums
 
 
 @inlined
-def sides_met(colouring: Colouring, sides: Words, word: int) -> Group:
-    """For the 64 concepts of a word, the sum of the colours of the sides that they are on."""
-    frame, points = colouring.frame, colouring.points
-    ones = sides + 64 * frame.groups
-    gained, zeros = group_of(0), 0
+def full_sums(table: Words, offsets: Words, weights: Words, count: int) -> Group:
+    sums = group_of(0)
+    for i in range(count):
+        sums += where(table[offsets[i]], group_of(weights[i]))
+    return sums
+
+
+@kernel
+def colour_sides(colouring: Colouring) -> None:
+    frame, members, colours, weights = colouring.frame, colouring.members, colouring.concepts, colouring.weights
+    size, everything = colouring.live.size, 0
+    for i in range(size):
+        weights[i] = colours[members[i]]
+        everything = plus(everything, weights[i])
+    for group in range(frame.groups):
+        ones = rough_sums(frame.rows + group, colouring.row_offsets, weights, size)
+        zero, one = colouring.sides + 64 * group, colouring.sides + 64 * (frame.groups + group)
+        store_group(zero, mix_group(load_group(zero) + widened(halves_of(everything) - ones)))
+        store_group(one, mix_group(load_group(one) + widened(ones)))
+
+
+@inlined
+def weigh_points(colouring: Colouring, sides: Words, weights: Words) -> int:
+    """Weighs each point by what a concept gains from being on side 1. Returns the sum over all the sides 0."""
+    points, ones, zeros = colouring.points, sides + 64 * colouring.frame.groups, 0
     for i in range(colouring.n_points):
-        point = points[i]
-        gained += where(column_of(frame, point)[8 * word], group_of(plus(ones[point], plus(~sides[point], 1))))
-        zeros = plus(zeros, sides[point])
-    return gained + zeros
+        weights[i] = plus(ones[points[i]], plus(~sides[points[i]], 1))
+        zeros = plus(zeros, sides[points[i]])
+    return zeros
 
 
 @kernel
 def colour_concepts(colouring: Colouring) -> None:
-    live = colouring.live
+    live, weights = colouring.live, colouring.weights
+    zeros = weigh_points(colouring, colouring.sides, weights)
     for i in range(live.used):
+        met = rough_sums(
+            colouring.frame.columns + 8 * live.at[i], colouring.column_offsets, weights, colouring.n_points
+        )
         colours = colouring.concepts + 64 * live.at[i]
-        store_group(colours, mix_group(load_group(colours) + sides_met(colouring, colouring.sides, live.at[i])))
+        store_group(colours, mix_group(load_group(colours) + widened(met + zeros)))
 
 
 @inlined
@@ -165,14 +193,20 @@ def digest(worker: Worker, colouring: Colouring) -> Key:
     other_sides = take(worker, 128 * groups)
     for group in range(2 * groups):
         store_group(other_sides + 64 * group, mix_group(load_group(colouring.sides + 64 * group)))
-    left = right = colouring.n_points
+    left = right = count = colouring.n_points
+    weights, other_weights, offsets = colouring.weights, take(worker, count), colouring.column_offsets
+    zeros, other_zeros = (
+        weigh_points(colouring, colouring.sides, weights),
+        weigh_points(colouring, other_sides, other_weights),
+    )
     for i in range(live.used):
         marks = load_group(colouring.marks + 64 * live.at[i])
-        first = mix_group(sides_met(colouring, colouring.sides, live.at[i]) + marks)
-        second = mix_group(sides_met(colouring, other_sides, live.at[i]) + first)
+        columns = colouring.frame.columns + 8 * live.at[i]
+        first = mix_group(full_sums(columns, offsets, weights, count) + zeros + marks)
+        second = mix_group(full_sums(columns, offsets, other_weights, count) + other_zeros + first)
         left = plus(left, total(where(live.bits[i], second)))
         right = plus(right, total(where(live.bits[i], mix_group(first - second))))
-    worker.work += colouring_work(colouring.frame, 0, 2 * live.used, colouring.n_points)
+    worker.work += colouring_work(colouring.frame, 0, 4 * live.used, colouring.n_points)
     worker.top = top
     return left, right
 

@@ -1,8 +1,8 @@
 """What every search does on reaching a state and on leaving it: limits, the memo, repacking and sharing work."""
 
-from dimcalc.engines.search.kernels.bits import count_bits, list_bits, take
+from dimcalc.engines.search.kernels.bits import count_bits, filled, list_bits, point_of, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
-from dimcalc.engines.search.kernels.frames import tightened
+from dimcalc.engines.search.kernels.frames import MAX_FORESIGHT, tightened
 from dimcalc.engines.search.kernels.machine import (
     group_of,
     load_group,
@@ -17,8 +17,15 @@ from dimcalc.engines.search.kernels.machine import (
     write_shared,
 )
 from dimcalc.engines.search.kernels.memo import UNBOUNDED, Key, recall, remember
-from dimcalc.engines.search.kernels.positions import asked_position, merge_points
-from dimcalc.engines.search.kernels.symmetry import Colouring, colouring_work, digest, name_points, new_colouring
+from dimcalc.engines.search.kernels.positions import asked_position, merge_points, new_position
+from dimcalc.engines.search.kernels.symmetry import (
+    Colouring,
+    colouring_work,
+    digest,
+    find_orbits,
+    name_points,
+    new_colouring,
+)
 from dimcalc.engines.search.layout import (
     BUSY,
     BUSY_SLOTS,
@@ -35,6 +42,7 @@ from dimcalc.engines.search.layout import (
     Frame,
     Position,
     Record,
+    Words,
     Worker,
     record,
 )
@@ -44,6 +52,7 @@ LITTLESTONE, RANDOMIZED, VCL, SUBSET = range(4)
 
 _MAX_NESTING = 8000
 _WORTH_SHARING = 20_000
+_COUNTS_IN_A_NAMING = 120
 _CERTAIN = 1024
 _LEAST_HIT_RATE = _CERTAIN // 12
 """Hits come only once the memo has filled, so a twelfth of a state's work may go into its key on trust."""
@@ -98,7 +107,7 @@ def proceed(worker: Worker, frame: Frame, layers: int) -> bool:
         worker.halt = CANCELLED
     elif worker.work > worker.quota:
         worker.halt = QUOTA_SPENT
-    elif worker.vacancies < 0:
+    elif worker.spare_work < 0:
         worker.halt = MEMO_CROWDED
     elif worker.end - worker.top < scratch_for(frame, layers):
         worker.halt = SCRATCH_FULL
@@ -166,6 +175,26 @@ def naming_work(position: Position) -> int:
     return 5 * colouring_work(frame, live.size, live.used, count_bits(position.points, frame.groups))
 
 
+@kernel
+def one_per_orbit(worker: Worker, position: Position, moves: Words, count: int) -> int:
+    """Drops each move that a symmetry of the state carries to an earlier one; returns how many stay."""
+    top, frame = worker.top, position.frame
+    colouring = colouring_of(worker, new_position(worker, frame, position.live, position.layers, position.points))
+    orbits, orbit_of = find_orbits(worker, colouring), filled(worker, 8 * frame.blocks, -1)
+    for i in range(colouring.n_points):
+        orbit_of[colouring.points[i]] = orbits[i]
+    seen, kept = filled(worker, colouring.n_points, False), 0
+    for i in range(count):
+        orbit = orbit_of[point_of(moves[i])]
+        if orbit < 0 or not seen[orbit]:
+            moves[kept] = moves[i]
+            kept += 1
+        if orbit >= 0:
+            seen[orbit] = True
+    worker.top = top
+    return kept
+
+
 @inlined
 def shape_pays(worker: Worker, visit: Visit, work: int) -> bool:
     hit_rate = max(_CERTAIN - visit.experience.miss_rate, _LEAST_HIT_RATE)
@@ -202,7 +231,10 @@ def arrive(
 def consult_equivalents(worker: Worker, visit: Visit) -> None:
     """Repacks the state and adds what the memo holds for equivalent ones, as far as experience says that these pay."""
     experience = visit.experience
-    visit.position = tightened(worker, visit.position, experience.counts >> 4)
+    counts = min(experience.counts >> 4, MAX_FORESIGHT) + _COUNTS_IN_A_NAMING * shape_pays(
+        worker, visit, experience.work >> 4
+    )
+    visit.position = tightened(worker, visit.position, counts)
     if not shape_pays(worker, visit, experience.work >> 4):
         experience.miss_rate -= experience.miss_rate > 0 and worker.counts & 15 == 0  # So that it is tried again.
         return
@@ -281,10 +313,15 @@ def settle_depth(worker: Worker, visit: Visit, outcome: int) -> int:
 
 
 @inlined
+def depth_outcome(visit: Visit) -> int:
+    return YES if visit.lower >= visit.enough else NO if visit.upper <= visit.floor else UNKNOWN
+
+
+@inlined
 def open_depth(worker: Worker, visit: Visit, patient: bool) -> int:
     """For such a visit: YES or NO from the memo, BUSY, or else UNKNOWN, in which case the search has begun."""
     if not is_answered(visit):
         consult_equivalents(worker, visit)
     if is_answered(visit):
-        return YES if visit.lower >= visit.enough else NO
+        return depth_outcome(visit)
     return UNKNOWN if begin(worker, visit, patient) else BUSY
