@@ -1,0 +1,5 @@
+"""The learners of the two papers, their adversaries and their learning curves. The names are in `__init__.pyi`."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
