@@ -15,7 +15,7 @@ from dimcalc.errors import InputError
 
 
 def as_class(source: Any, *, neighbourhoods: str = "closed") -> AnyClass:
-    """A class from nested lists, bit strings, an array, a sparse matrix, a data frame, a graph or a class file's object.
+    """A class from nested lists, bit strings, an array, a sparse matrix, a frame, a graph or a class file's object.
 
     Rows are concepts. A frame's columns name the points, and its index the concepts. An undirected NetworkX graph
     gives its "closed" or "open" `neighbourhoods`. A class is returned as it is.

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dimcalc.classes.names import Names, shown
 from dimcalc.classes.sizes import check_shape
-from dimcalc.classes.tables import Ones, Packed, Table, blocks
+from dimcalc.classes.tables import Numbers, Ones, Packed, Table, blocks
 from dimcalc.errors import InputError
 
 Place = Callable[[int, int], str]
@@ -113,12 +113,25 @@ def _from_sparse(source: Any, place: Place) -> Ones:
     check_shape(*source.shape, sparse=True)
     cells = source.tocoo(copy=True)
     cells.sum_duplicates()
-    rows, columns, values = cells.row, cells.col, cells.data
+    return listed_cells(cells.row, cells.col, cells.data, cells.shape, place)
+
+
+def listed_cells(
+    rows: Numbers,
+    columns: Numbers,
+    values: NDArray[Any],
+    shape: tuple[int, int],
+    place: Place = lambda row, column: f"row {row + 1}, column {column + 1}",
+) -> Ones:
+    """Checks a table in which the cells that are not listed are 0."""
     if (bad := (values != 0) & (values != 1) & (values != -1)).any():
         raise _not_a_label(place(rows[bad][0], columns[bad][0]), values[bad][0])
-    if (minus := values == -1).any() and np.count_nonzero(values) < source.shape[0] * source.shape[1]:
-        raise _mixed(place(rows[minus][0], columns[minus][0]), "the cells that are not stored")
-    return Ones.at(rows[values == 1], columns[values == 1], *map(int, source.shape))
+    if (minus := values == -1).any():
+        labelled = Ones.at(rows[values != 0], columns[values != 0], *shape)
+        if len(short := np.flatnonzero(np.diff(labelled.starts) < shape[1])):
+            zero = place(short[0], int(labelled.take(short[:1]).packed().matrix().argmin()))
+            raise _mixed(place(rows[minus][0], columns[minus][0]), zero)
+    return Ones.at(rows[values == 1], columns[values == 1], *shape)
 
 
 def _not_a_label(place: str, value: Any) -> InputError:

@@ -24,6 +24,15 @@ class Names:
         """The distinct names among these: whole numbers by size, then the others by their text."""
         return Names(sorted({*mentions}, key=lambda name: (len(name) if name.isdecimal() else inf, name)))
 
+    @staticmethod
+    def of_numbers(mentions: NDArray[np.int64]) -> tuple["Names", NDArray[np.intp]]:
+        """The distinct numbers among these, by size, and the place among them of each mention."""
+        if not mentions.size or mentions.min() < 0 or mentions.max() > 8 * mentions.size:
+            numbers, places = np.unique(mentions, return_inverse=True)
+            return Names(numbers), places
+        occurs = np.bincount(mentions.ravel()) > 0
+        return Names(np.flatnonzero(occurs)), (occurs.cumsum() - 1)[mentions]
+
     def __len__(self) -> int:
         return len(self._values)
 

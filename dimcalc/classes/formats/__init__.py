@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import PurePath
 
+from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.graphs import check_neighbourhoods
+from dimcalc.classes.names import Names
+from dimcalc.classes.tables import Table
 from dimcalc.errors import InputError
 from dimcalc.files import StrPath
 
@@ -51,6 +54,14 @@ class Reading:
             if field.name not in options and getattr(self, field.name) != field.default:
                 hint = "; --dual swaps points and concepts" * (field.name == "transpose")
                 raise InputError(f"--{field.name} does not apply to {what}{hint}")
+
+    def oriented(
+        self, table: Table, across: list[str] | Names | None, down: list[str] | Names | None, notes: list[str]
+    ) -> ConceptClass:
+        """The class of a table whose columns are named by `across` and whose rows are named by `down`."""
+        if self.transpose:
+            return ConceptClass(table.transposed(), down, across, notes=[*notes, "Each row was read as a point."])
+        return ConceptClass(table, across, down, notes=notes)
 
 
 def format_of(path: StrPath, given: str | None, data: bytes) -> str:
