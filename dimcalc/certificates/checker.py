@@ -6,17 +6,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from dimcalc.certificates import fields
-from dimcalc.certificates.documents import Certificate, Claim, Proof, Witness, from_json
-from dimcalc.certificates.shattering import check_tree
+from dimcalc.certificates.documents import Certificate, Proof, Witness, from_json
+from dimcalc.certificates.shattering import TREE_DIMENSIONS, check_tree
 from dimcalc.certificates.typed_tree import typed_witness
 from dimcalc.classes.base import AnyClass
 from dimcalc.classes.convert import as_class
 from dimcalc.classes.json_text import read_json
 from dimcalc.classes.states import MAX_BUDGET
 from dimcalc.errors import InputError, Rejected
-
-_TREE_DIMENSIONS = ("littlestone", "randomized", "vc", "vcl")
 
 
 @dataclass(frozen=True)
@@ -97,8 +94,10 @@ def check(certificate: Witness | Proof) -> None:
     """Raises Rejected unless the certificate proves its claim."""
     concept_class, claim, body = certificate.concept_class, certificate.claim, certificate.body
     if isinstance(certificate, Proof):
-        _check_proof(concept_class, claim, body)
-    elif claim.dimension in _TREE_DIMENSIONS:
+        from dimcalc.certificates.upper_bounds import check_upper_bound
+
+        check_upper_bound(concept_class, claim, body)
+    elif claim.dimension in TREE_DIMENSIONS:
         check_tree(concept_class, claim, body)
     else:
         from dimcalc.certificates.companions import RULES
@@ -106,17 +105,3 @@ def check(certificate: Witness | Proof) -> None:
         if claim.dimension not in RULES:
             raise Rejected(f"there is no dimension {claim.dimension!r}")
         RULES[claim.dimension](concept_class.listed(), claim, body)
-
-
-def _check_proof(concept_class: AnyClass, claim: Claim, body: dict[str, Any]) -> None:
-    method = fields.field(body, "method", str, "the proof")
-    if method == "drat":
-        from dimcalc.certificates.drat import check_drat
-
-        check_drat(concept_class, claim, body)
-    elif claim.dimension in _TREE_DIMENSIONS:
-        from dimcalc.certificates.upper_bounds import check_upper_bound
-
-        check_upper_bound(concept_class, claim, body)
-    else:
-        raise Rejected(f"there is no proof of {claim.dimension} by the method {method!r}")

@@ -15,6 +15,8 @@ from dimcalc.classes.formula import FormulaClass
 from dimcalc.classes.states import State
 from dimcalc.errors import Rejected
 
+TREE_DIMENSIONS = ("littlestone", "randomized", "vc", "vcl")
+
 
 def check_tree(concept_class: AnyClass, claim: Claim, body: Mapping[str, Any]) -> None:
     """Raises Rejected unless the tree is shattered, and has exactly the depth or value that is claimed."""

@@ -29,7 +29,8 @@ class Node:
 
 
 class Tally(Node):
-    """A node for experts that names no column of advice: `points[b]` of the experts with budget b say 1."""
+    """A node for experts that names no column of advice: `points` counts those that say 1, for each live budget from
+    the largest down."""
 
 
 Tree: TypeAlias = Node | Model | None

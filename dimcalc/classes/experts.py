@@ -1,6 +1,7 @@
 """The class of n experts."""
 
 import hashlib
+from collections.abc import Sequence
 from numbers import Integral
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from dimcalc.classes.base import IndexedClass
 from dimcalc.classes.concept_class import ConceptClass
-from dimcalc.classes.states import State
+from dimcalc.classes.states import State, census
 from dimcalc.errors import InputError
 
 MAX_EXPERTS = 10**7
@@ -62,6 +63,13 @@ class Experts(IndexedClass):
     def point(self, advice: NDArray[np.bool_]) -> int:
         """The point whose column this is."""
         return int.from_bytes(np.packbits(advice, bitorder="little").tobytes(), "little")
+
+    def tally_point(self, state: State, ones: Sequence[int]) -> int:
+        """The point at which the first `ones[i]` experts with the i-th largest of the live budgets say 1."""
+        advice = np.zeros(self._n, bool)
+        for budget, count in zip(sorted(census(state), reverse=True), ones, strict=True):
+            advice[np.flatnonzero(state == budget)[:count]] = True
+        return self.point(advice)
 
     def listed(self) -> ConceptClass:
         if self._n > MAX_LISTED_EXPERTS:

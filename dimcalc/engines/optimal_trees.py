@@ -14,7 +14,7 @@ from dimcalc.engines.base import Engine
 
 def littlestone_tree(engine: Engine[Any], state: State, depth: int, moves: Callable[[State, int], int]) -> Tree:
     """A complete shattered tree. `moves(state, d)` is a point whose two sides both reach depth d - 1."""
-    return _grow(engine, state, depth, moves, lambda live, rounds: rounds)
+    return grow_tree(engine, state, depth, moves, lambda live, rounds: rounds)
 
 
 def randomized_tree(
@@ -24,10 +24,10 @@ def randomized_tree(
 
     Every subtree attains RL of its own state, and RL never rises along an edge, so the tree is quasi-balanced.
     """
-    return _grow(engine, state, horizon, moves, lambda live, rounds: engine.randomized(_array(live, state), rounds))
+    return grow_tree(engine, state, horizon, moves, lambda live, rounds: engine.randomized(_array(live, state), rounds))
 
 
-def _grow(
+def grow_tree(
     engine: Engine[Any],
     state: State,
     depth: int | None,
