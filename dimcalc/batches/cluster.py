@@ -3,9 +3,10 @@
 import queue
 import tempfile
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
 from functools import cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -32,42 +33,48 @@ def run_on_cluster(
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    finished: queue.SimpleQueue[Future[Line]] = queue.SimpleQueue()
-    running: dict[Future[Line], Job] = {}
-    waiting = iter(jobs)
+    try:
+        if not client.nthreads():
+            announce(f"the scheduler has no workers yet; start one with: dask worker {address}")
+        yield from _outcomes(client, jobs, folder)
+    except Exception as error:
+        cause = "the connection was lost" if isinstance(error, CancelledError) else f"{type(error).__name__}: {error}"
+        raise InputError(f"the cluster at {address} failed ({cause}); a rerun picks up from here") from None
+    finally:
+        client.close(timeout=_CONNECT_SECONDS)
 
+
+def _outcomes(client: Client, jobs: Sequence[Job], folder: Path) -> Iterator[tuple[Job, Line]]:
     @cache
     def content(file: str) -> "Future[bytes]":
         # The scheduler keeps a task's arguments, whereas scattered data would be lost with the worker that held it.
         return client.submit(bytes, (folder / file).read_bytes(), pure=False)
 
-    try:
-        if not client.nthreads():
-            announce(f"the scheduler has no workers yet; start one with: dask worker {address}")
-        while True:
-            for job in islice(waiting, _MOST_SUBMITTED - len(running)):
-                if unreadable := [file for file, digest in job.files.items() if digest is None]:
-                    yield job, {"error": f"cannot read {unreadable[0]}: it is not a readable file"}
-                    continue
+    waiting = deque(jobs)
+    running: dict[Future[Line], Job] = {}
+    finished: queue.SimpleQueue[Future[Line]] = queue.SimpleQueue()
+    while waiting or running:
+        if waiting and len(running) < _MOST_SUBMITTED and finished.empty():
+            job = waiting.popleft()
+            if unreadable := [file for file, digest in job.files.items() if digest is None]:
+                yield job, {"error": f"{unreadable[0]}: cannot be read"}
+            else:
                 future = client.submit(run_sent, job.options, {file: content(file) for file in job.files}, pure=False)
                 running[future] = job
                 future.add_done_callback(finished.put)
-            if not running:
-                return
-            try:
-                future = finished.get(timeout=_POLL_SECONDS)
-            except queue.Empty:
-                if client.status == "running":
-                    continue
-                raise ConnectionError("the scheduler has gone") from None
-            try:
-                yield running.pop(future), future.result(timeout=_CONNECT_SECONDS)
-            except KilledWorker:
-                yield job, {"error": "the job crashed: several Dask workers died while running it"}
-    except Exception as error:
-        raise InputError(f"the cluster at {address} failed ({error}); a rerun picks up from here") from None
-    finally:
-        client.close(timeout=_CONNECT_SECONDS)
+            continue
+        try:
+            future = finished.get(timeout=_POLL_SECONDS)
+            outcome = future.result(timeout=_CONNECT_SECONDS)
+        except queue.Empty:
+            if client.status != "running":
+                raise CancelledError from None
+        except TimeoutError:  # Its worker died before handing over the result, and it is running again.
+            future.add_done_callback(finished.put)
+        except KilledWorker:
+            yield running.pop(future), {"error": "the job crashed: several Dask workers died while running it"}
+        else:
+            yield running.pop(future), outcome
 
 
 def run_sent(options: dict[str, Any], files: dict[str, bytes]) -> Line:
@@ -77,7 +84,7 @@ def run_sent(options: dict[str, Any], files: dict[str, bytes]) -> Line:
     if not hasattr(_thread, "supervisor"):
         _thread.supervisor = Supervisor()
     options = {"threads": 1, "memory": default_memory() // available_cores()} | options
-    with tempfile.TemporaryDirectory(prefix="dimcalc-") as folder:
+    with tempfile.TemporaryDirectory(dir=worker.local_directory) as folder:
         if files:
             first = Path(next(iter(files)))
             options["class"] = renamed(options["class"], first.name)

@@ -41,7 +41,7 @@ _KEYS: dict[str, tuple[str, tuple[type, ...]]] = {
     "memory": ('a size such as "512M"', (int, str)),
     "threads": _WHOLE,
 }
-_DEFAULTS = {"k": 0, "dual": False, "transpose": False, "neighbourhoods": "closed", "engine": "auto"}
+DEFAULTS = {"k": 0, "dual": False, "transpose": False, "neighbourhoods": "closed", "engine": "auto"}
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def read_suite(path: StrPath) -> list[Job]:
                 raise InputError(f"{path}, job {number}: a suite may have at most {MAX_JOBS:,} jobs")
             files = {str(file): sha256(file) for file in files_of(pattern, folder)}
             for (parameters, source), *values in product(classes, *axes.values()):
-                options = {key: value for key, value in zip(axes, values, strict=True) if value != _DEFAULTS.get(key)}
+                options = {key: value for key, value in zip(axes, values, strict=True) if value != DEFAULTS.get(key)}
                 job = Job({"class": source, **options}, files, pattern, parameters)
                 jobs.setdefault(job.key, job)
     return list(jobs.values())

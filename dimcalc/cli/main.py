@@ -1,9 +1,13 @@
 """The `dimcalc` command: picks a subcommand, imports only that one, and turns each way of ending into an exit code."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
+import shutil
 import sys
+import textwrap
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -45,12 +49,21 @@ class _Parser(argparse.ArgumentParser):
             prog, None, description, epilog, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
         )
 
+    def format_help(self) -> str:
+        """Fits the description's prose to the terminal, and leaves its indented lists and examples as they are."""
+        width = shutil.get_terminal_size().columns - 2
+        parts = (self.description or "").split("\n\n")
+        self.description = "\n\n".join(part if "\n " in f"\n{part}" else textwrap.fill(part, width) for part in parts)
+        return super().format_help()
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see '{self.prog} --help')")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs one command, and returns its exit code."""
+    if arguments is None:
+        atexit.register(gc.freeze)  # Python's last hunt for garbage would take a tenth of a quick run.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name that the terminal lacks must not cost the answer.
     try:

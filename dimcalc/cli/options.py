@@ -47,11 +47,12 @@ def seconds(text: str) -> float:
     raise ArgumentTypeError(f"must be a number of seconds, 0 or more, not {text!r}")
 
 
-def add_class(parser: ArgumentParser) -> None:
+def add_class(parser: ArgumentParser, *, optional: bool = False) -> None:
     """CLASS, as `args.source`, and the options that say how to read it."""
     parser.add_argument(
         "source",
         metavar="CLASS",
+        nargs="?" if optional else None,
         help="a file, - for standard input, a built-in family such as 'intervals(20)', or 'mine.py:f(12, 3)'",
     )
     group = parser.add_argument_group("reading the class")

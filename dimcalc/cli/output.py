@@ -128,13 +128,16 @@ def answer_text(result: "Result") -> str:
 
 
 def meaning_text(meaning: str, result: "Result") -> str:
-    """The sentence on what a dimension means, with the result's value or bounds in it."""
-    lower, upper = (
-        fraction_text(b) if b.denominator <= 1024 else decimal_text(b) for b in (result.lower, result.upper)
-    )
-    if lower == upper == "1":
+    """The sentence on what a dimension means, with the result's value or bounds, its horizon and its budgets."""
+    if result.exact and result.lower == 1:
         meaning = re.sub(r"(\{value\} \w+)s\b", r"\1", meaning)
-    return meaning.format(value=lower if result.exact else f"{lower} to {upper}")
+    sentence = meaning.format(value=" to ".join(map(decimal_text, sorted({result.lower, result.upper}))))
+    terms = [] if result.horizon is None else [f"over {counted(result.horizon, 'round')}"]
+    if result.concept_class.budgets is not None and result.concept_class.state(result.k).any():
+        terms.append("if some concept keeps within its budget")
+    elif result.k:
+        terms.append(f"if some concept makes at most {counted(result.k, 'mistake')}")
+    return f"{', '.join(terms).capitalize()}, {sentence[0].lower()}{sentence[1:]}" if terms else sentence
 
 
 def size_text(concept_class: "AnyClass") -> str:

@@ -12,7 +12,7 @@ from dimcalc.engines.limits import Limits
 from dimcalc.errors import Stopped
 
 # An engine stops by itself on time. This much later, it has had the chance to, and to write a quick witness.
-_GRACE_SECONDS = 0.6
+_GRACE_SECONDS = 0.5
 _TICK_SECONDS = 0.05
 
 

@@ -9,11 +9,12 @@ A rerun skips the jobs that are done, unless their class or options have changed
     timeout = 60
 """
 
+import logging
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
-from dimcalc.batches.jobs import Line, identity
+from dimcalc.batches.jobs import DEFAULTS, Line, identity
 from dimcalc.batches.suite import Batch, batch
 from dimcalc.cli import options
 from dimcalc.cli.output import Exit, counted, exit_code, print_json, say, stop_phrase
@@ -39,6 +40,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     check_plot(args, args.suite, args.output)
+    if args.scheduler is not None:
+        logging.disable(logging.ERROR)  # Dask logs a traceback for faults that it mends, or that get a message below.
 
     def announce(message: str) -> None:
         with progress.paused():
@@ -69,7 +72,7 @@ def run(args: Namespace) -> int:
 
 def _rows(done: Batch) -> list[Row]:
     """Jobs that differ only in their dimension share a row, and options on which all jobs agree get no column."""
-    settings = [{"k": 0} | job.options for job in done.jobs]
+    settings = [DEFAULTS | job.options for job in done.jobs]
     keys = dict.fromkeys(key for options in settings for key in options if key not in ("class", "dimension"))
     varying = [key for key in keys if len({options.get(key) for options in settings}) > 1]
     rows: dict[str, tuple[dict[str, Any], dict[str, Line]]] = {}

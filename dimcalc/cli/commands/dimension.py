@@ -28,6 +28,8 @@ class _Outcome:
     given: AnyClass | None
     result: Result | None
     document: dict[str, Any]
+    stopped: str | None
+    """Unlike the result's own, it keeps a Ctrl-C that came just as the bounds met."""
 
 
 def help_for(name: str) -> tuple[str, str]:
@@ -76,7 +78,10 @@ def run(args: Namespace) -> int:
 
         parameters, source = question.pop("source")
         progress.title = _qualified(source, **question)
-        document = _measure(args, lambda: load(source), question, Clock(args.timeout), progress).document
+        outcome = _measure(args, lambda: load(source), question, Clock(args.timeout), progress)
+        document = outcome.document
+        if outcome.stopped == "interrupt" and document["exact"]:
+            raise KeyboardInterrupt
         columns = Row.columns(parameters, {name: question[name] for name in ranged})
         line = {"class": source, "parameters": parameters} | document
         return Row(columns or {"class": source}, {args.command: document}), line
@@ -93,7 +98,7 @@ def run(args: Namespace) -> int:
     else:
         print(_described(args, outcome), flush=True)
     if outcome.result is None:
-        return output.exit_code(outcome.document["stopped"])
+        return output.exit_code(outcome.stopped)
     return write_certificates(args, outcome.result, clock)
 
 
@@ -110,14 +115,15 @@ def _measure(
         keywords |= asked if catalogue.definition(args.command).takes_budgets else {}
         with clock.enforced():
             result = catalogue.function(args.command)(given, **keywords)
-    except Interrupted as interruption:
-        result = interruption.result
     except output.STOPS as stop:
+        reason = output.stop_reason(stop)
+        result = stop.result if isinstance(stop, Interrupted) else result
         if result is None:
             from dimcalc.batches.jobs import unanswered
 
-            return _Outcome(given, None, unanswered(args.command, asked["k"], output.stop_reason(stop)))
-    return _Outcome(given, result, result.to_json())
+            return _Outcome(given, None, unanswered(args.command, asked["k"], reason), reason)
+        return _Outcome(given, result, result.to_json(), reason)
+    return _Outcome(given, result, result.to_json(), result.stopped)
 
 
 def _described(args: Namespace, outcome: _Outcome) -> str:
