@@ -121,7 +121,8 @@ class Experience(Record):
     work: int
     counts: int
     miss_rate: int
-    """Of the keys for equivalent states."""
+    effort: int
+    """Of the keys for equivalent states: how often one is new, and its work over the estimate."""
     barren: int
     """How many searches for orbits in a row have found none."""
 

@@ -33,8 +33,10 @@ from dimcalc.engines.search.kernels.visits import (
     experience_of,
     key_of,
     naming_work,
+    note_orbits,
     one_per_orbit,
     open_depth,
+    orbit_allowance,
     proceed,
     settle_depth,
 )
@@ -54,7 +56,6 @@ from dimcalc.engines.search.layout import (
 
 _WORTH_A_LOOKUP = 100
 _LOOKAHEAD = 4
-_NAMINGS_FOR_ORBITS = 16
 
 
 @record
@@ -144,10 +145,11 @@ def drop_symmetric(worker: Worker, position: Position, depth: int, moves: Words,
     """Keeps one move of each orbit, if that seems to pay when the first move took this much work."""
     experience = experience_of(worker, LITTLESTONE, depth)
     work = (count - 1) * max(work, experience_of(worker, LITTLESTONE, depth - 1).work >> 4)
-    if not worker.symmetry or work >> experience.barren < _NAMINGS_FOR_ORBITS * naming_work(position):
+    allowance = orbit_allowance(worker, experience, work, naming_work(position))
+    if not allowance:
         return count
-    kept = one_per_orbit(worker, position, moves, count)
-    experience.barren = min(experience.barren + 1, 8) if kept == count else 0
+    kept = one_per_orbit(worker, position, moves, count, allowance)
+    note_orbits(experience, kept < count)
     return kept
 
 

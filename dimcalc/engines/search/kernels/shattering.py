@@ -59,7 +59,9 @@ from dimcalc.engines.search.kernels.visits import (
     experience_of,
     gain_experience,
     key_of,
+    note_orbits,
     open_depth,
+    orbit_allowance,
     proceed,
     scratch_for,
     settle_depth,
@@ -81,6 +83,7 @@ from dimcalc.engines.search.layout import (
 )
 
 _WORTH_REMEMBERING = 50_000
+_WORTH_ORBITS = 5000
 _IDLE_CELLS = 1
 _THOROUGH = 64
 
@@ -245,11 +248,11 @@ def repack_cells(worker: Worker, choice: Choice, counts: int) -> None:
 
 
 @kernel
-def group_orbits(worker: Worker, goal: Goal, choice: Choice, skipped: Words) -> None:
-    """Reorders the candidates so that each orbit stays together, and marks all but its first.
+def candidate_orbits(worker: Worker, goal: Goal, choice: Choice, allowance: int, leaders: Words) -> None:
+    """For each candidate's place, the first place in its orbit under symmetries of the cells and the candidates.
 
-    If no solution holds a point, none holds its image under a symmetry of the cells and the candidates. Where levels
-    follow, the symmetry must also keep the points that those may ask.
+    If no solution holds a point, none holds its image. Where levels follow, a symmetry must also keep the other
+    points, which those may ask.
     """
     top, frame, candidates, count = worker.top, choice.frame, choice.candidates, choice.count
     marks, bits = filled(worker, 64 * frame.words, 0), filled(worker, frame.words, 0)
@@ -268,29 +271,29 @@ def group_orbits(worker: Worker, goal: Goal, choice: Choice, skipped: Words) -> 
         for group in range(frame.groups):
             others[group] = goal.position.points[group] & ~others[group]
         n_points += list_bits(others, frame.groups, points + count)
-    colouring = new_colouring(worker, frame, live, marks, points, n_points)
+    colouring = new_colouring(worker, frame, live, marks, points, n_points, allowance)
     for i in range(2 * count):
         side_at(colouring, i)[0] = 1
-    orbits, order = find_orbits(worker, colouring), take(worker, count)
+    orbits = find_orbits(worker, colouring)
     for i in range(count):
-        order[i] = move_of(orbits[i], i, False)
-    sort_rising(order, count)
-    for i in range(count):
-        place = point_of(order[i])
-        candidates[i], skipped[i] = points[place], orbits[place] != place
+        leaders[i] = orbits[i]
     worker.top = top
 
 
-@inlined
-def orbits_pay(worker: Worker, goal: Goal, choice: Choice) -> bool:
-    """Judged from sizes alone, so that all workers list the candidates alike."""
-    if not worker.symmetry or choice.n_cells > 4 or choice.count < 8:
-        return False
-    subsets = 1
-    for i in range(min(choice.wanted - 1 + 2 * goal.below, 4)):
-        subsets = min(subsets * (choice.count - i) // (i + 1), 1 << 30)
-    live = goal.position.live
-    return subsets > 2 * colouring_work(choice.frame, live.size, (live.size + 63) >> 6, choice.count) >> 3
+@kernel
+def seek_orbits(worker: Worker, goal: Goal, choice: Choice, ahead: int, leaders: Words) -> bool:
+    """Fills in the leaders of the candidates' orbits, if that seems to pay with this much work ahead."""
+    experience, size = experience_of(worker, SUBSET, tier_of(goal, choice.wanted)), goal.position.live.size
+    points = 8 * choice.frame.blocks if goal.below else choice.count
+    allowance = orbit_allowance(worker, experience, ahead, 5 * colouring_work(choice.frame, size, choice.words, points))
+    if allowance:
+        cut_up_to(worker, choice, choice.n_cells)
+        candidate_orbits(worker, goal, choice, allowance, leaders)
+        found = False
+        for i in range(choice.count):
+            found |= leaders[i] != i
+        note_orbits(experience, found)
+    return allowance != 0
 
 
 @inlined
@@ -324,21 +327,29 @@ def try_candidates(worker: Worker, goal: Goal, choice: Choice) -> int:
     """Tries each candidate as the first of those still wanted."""
     sort_rising(choice.order, choice.ready)
     worker.work += 50 + 20 * choice.ready
-    skipped = filled(worker, choice.count, False)
-    if orbits_pay(worker, goal, choice):
-        group_orbits(worker, goal, choice, skipped)
+    candidates, count, started = choice.candidates, choice.count, worker.work
+    refuted, leaders, has_orbits = filled(worker, count, False), take(worker, count), False
+    usual = experience_of(worker, SUBSET, tier_of(goal, choice.wanted - 1))
     for patient in (False, True):
-        points, deferred = bitset_of(worker, choice.frame, choice.candidates, choice.count), False
+        points, deferred = bitset_of(worker, choice.frame, candidates, count), False
         top = worker.top
-        for place in range(choice.count - choice.wanted + 1):
-            open_still = has_bit(points, choice.candidates[place]) and not skipped[place]
-            clear_bit(points, choice.candidates[place])
-            outcome = try_candidate(worker, goal, choice, place, points, patient) if open_still else NO
-            worker.top = top
-            if outcome == YES or outcome == HALTED:
+        for place in range(count - choice.wanted + 1):
+            if not has_bit(points, candidates[place]):
+                continue
+            clear_bit(points, candidates[place])
+            outcome = NO if refuted[place] else try_candidate(worker, goal, choice, place, points, patient)
+            worker.top, refuted[place] = top, outcome == NO
+            if outcome == BUSY:
+                deferred = True
+            elif outcome != NO:
                 return outcome
-            skipped[place] = outcome == NO
-            deferred |= outcome == BUSY
+            spent = max(worker.work - started, usual.work >> 4 if deferred else 0)
+            if not has_orbits and spent > _WORTH_ORBITS * (place + 1):
+                ahead = spent // (place + 1) * (count - place) // choice.wanted
+                has_orbits = seek_orbits(worker, goal, choice, ahead, leaders)
+            for later in range(place + 1, count if has_orbits else 0):
+                if leaders[later] <= place:
+                    clear_bit(points, candidates[later])
         if not deferred:
             break
     return NO

@@ -31,7 +31,9 @@ from dimcalc.engines.search.layout import Concepts, Frame, Record, Words, Worker
 
 _MAX_CHOICES = 12
 """After singling out so many sides, break all other ties by position."""
-_MAX_NAMINGS = 24
+_MAX_MISSES = 4
+_LONGEST = 500_000_000
+"""No colouring goes on for more work than this, since it cannot be interrupted."""
 
 
 @record
@@ -41,6 +43,8 @@ class Colouring(Record):
     members: Words
     points: Words
     n_points: int
+    deadline: int
+    """Once the worker's work passes this, all ties are broken by position."""
     row_offsets: Words
     column_offsets: Words
     weights: Words
@@ -62,10 +66,13 @@ def colouring_work(frame: Frame, concepts: int, words: int, points: int) -> int:
 
 
 @kernel
-def new_colouring(worker: Worker, frame: Frame, live: Concepts, marks: Words, points: Words, count: int) -> Colouring:
+def new_colouring(
+    worker: Worker, frame: Frame, live: Concepts, marks: Words, points: Words, count: int, allowance: int
+) -> Colouring:
     colouring = as_colouring(take(worker, COLOURING_WORDS))
     colouring.frame, colouring.live, colouring.marks = frame, live, marks
     colouring.points, colouring.n_points = points, count
+    colouring.deadline = worker.work + min(allowance, _LONGEST)
     colouring.members, colouring.concepts = take(worker, live.size), take(worker, 64 * frame.words)
     colouring.sides = filled(worker, 128 * frame.groups, 0)
     colouring.row_offsets, colouring.column_offsets = take(worker, live.size), take(worker, count)
@@ -153,7 +160,7 @@ def refine(worker: Worker, colouring: Colouring, classes: int, first: Words) -> 
         for i in range(sides):
             classes += first[i] == i
         worker.work += colouring_work(colouring.frame, colouring.live.size, colouring.live.used, colouring.n_points)
-        if classes == sides or classes <= before:
+        if classes == sides or classes <= before or worker.work > colouring.deadline:
             worker.top = top
             return classes
         colour_concepts(colouring)
@@ -177,7 +184,12 @@ def name_points(worker: Worker, colouring: Colouring, classes: int) -> None:
         # If the last choice told apart nothing but its own point, the rest of its class is likely interchangeable.
         whole_class = classes <= before + 2
         for i in range(sides):
-            if i == chosen or (whole_class and first[i] == chosen) or choices > _MAX_CHOICES:
+            if (
+                i == chosen
+                or (whole_class and first[i] == chosen)
+                or choices > _MAX_CHOICES
+                or worker.work > colouring.deadline
+            ):
                 side = side_at(colouring, i)
                 side[0] = mix(plus(side[0], sizes[first[i]]))
                 sizes[first[i]] -= 1
@@ -255,14 +267,15 @@ def find_orbits(worker: Worker, colouring: Colouring) -> Words:
     classes = refine(worker, colouring, 0, matches)
     point_colours(colouring, names)
     first_alike(worker, names, count, alike)
-    named, key, namings = -1, (0, 0), 0
+    named, key, misses = -1, (0, 0), 0
     for i in range(count):
-        if namings < _MAX_NAMINGS and leader(orbits, i) != leader(orbits, alike[i]):
+        if misses == _MAX_MISSES or worker.work > colouring.deadline:
+            break
+        if leader(orbits, i) != leader(orbits, alike[i]):
             if named != alike[i]:
                 named, key = alike[i], name_from(worker, colouring, classes, alike[i], names)
-            namings += 1
             if name_from(worker, colouring, classes, i, names + count) != key:
-                namings += _MAX_NAMINGS // 4
+                misses += 1
                 continue
             first_alike(worker, names, 2 * count, matches)
             for j in range(count):

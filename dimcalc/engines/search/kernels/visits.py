@@ -53,6 +53,7 @@ LITTLESTONE, RANDOMIZED, VCL, SUBSET = range(4)
 _MAX_NESTING = 8000
 _WORTH_SHARING = 20_000
 _COUNTS_IN_A_NAMING = 120
+_MOST_NAMINGS = 8
 _CERTAIN = 1024
 _LEAST_HIT_RATE = _CERTAIN // 12
 """Hits come only once the memo has filled, so a twelfth of a state's work may go into its key on trust."""
@@ -133,7 +134,7 @@ def key_of(worker: Worker, position: Position) -> Key:
 
 
 @kernel
-def colouring_of(worker: Worker, position: Position) -> Colouring:
+def colouring_of(worker: Worker, position: Position, allowance: int) -> Colouring:
     """The state's table, on its merged points, with budgets as marks."""
     merge_points(worker, position)
     frame, live = position.frame, position.live
@@ -144,7 +145,9 @@ def colouring_of(worker: Worker, position: Position) -> Colouring:
             if i < (live + j).used:
                 budgets += where((live + j).bits[i], group_of(1))
         store_group(marks + 64 * live.at[i], budgets)
-    return new_colouring(worker, frame, live, marks, points, list_bits(position.points, frame.groups, points))
+    return new_colouring(
+        worker, frame, live, marks, points, list_bits(position.points, frame.groups, points), allowance
+    )
 
 
 @kernel
@@ -152,7 +155,7 @@ def shape_of(worker: Worker, position: Position, salt: int) -> Key:
     """A key that the state shares with equivalent ones."""
     merge_points(worker, position)
     top = worker.top
-    colouring = colouring_of(worker, position)
+    colouring = colouring_of(worker, position, _MOST_NAMINGS * naming_work(position))
     name_points(worker, colouring, 0)
     left, right = digest(worker, colouring)
     worker.top = top
@@ -175,11 +178,25 @@ def naming_work(position: Position) -> int:
     return 5 * colouring_work(frame, live.size, live.used, count_bits(position.points, frame.groups))
 
 
+@inlined
+def orbit_allowance(worker: Worker, experience: Experience, ahead: int, naming: int) -> int:
+    """The work to spend on finding orbits, or 0, with about this much work ahead. It is never more than all so far."""
+    allowance = min(ahead >> 2 + experience.barren, worker.work)
+    return allowance if worker.symmetry and allowance > 4 * naming else 0
+
+
+@inlined
+def note_orbits(experience: Experience, found: bool) -> None:
+    experience.barren = 0 if found else min(experience.barren + 1, 8)
+
+
 @kernel
-def one_per_orbit(worker: Worker, position: Position, moves: Words, count: int) -> int:
+def one_per_orbit(worker: Worker, position: Position, moves: Words, count: int, allowance: int) -> int:
     """Drops each move that a symmetry of the state carries to an earlier one; returns how many stay."""
     top, frame = worker.top, position.frame
-    colouring = colouring_of(worker, new_position(worker, frame, position.live, position.layers, position.points))
+    colouring = colouring_of(
+        worker, new_position(worker, frame, position.live, position.layers, position.points), allowance
+    )
     orbits, orbit_of = find_orbits(worker, colouring), filled(worker, 8 * frame.blocks, -1)
     for i in range(colouring.n_points):
         orbit_of[colouring.points[i]] = orbits[i]
@@ -198,7 +215,17 @@ def one_per_orbit(worker: Worker, position: Position, moves: Words, count: int) 
 @inlined
 def shape_pays(worker: Worker, visit: Visit, work: int) -> bool:
     hit_rate = max(_CERTAIN - visit.experience.miss_rate, _LEAST_HIT_RATE)
-    return worker.symmetry != 0 and work * hit_rate > _CERTAIN * naming_work(visit.position)
+    return worker.symmetry != 0 and work * hit_rate > max(visit.experience.effort, _CERTAIN) * naming_work(
+        visit.position
+    )
+
+
+@kernel
+def find_shape(worker: Worker, visit: Visit) -> None:
+    work, experience, expected = worker.work, visit.experience, naming_work(visit.position)
+    visit.shape0, visit.shape1 = shape_of(worker, visit.position, visit.salt)
+    visit.has_shape = True
+    experience.effort += (_CERTAIN * (worker.work - work) // expected - experience.effort) // 4
 
 
 @inlined
@@ -238,8 +265,7 @@ def consult_equivalents(worker: Worker, visit: Visit) -> None:
     if not shape_pays(worker, visit, experience.work >> 4):
         experience.miss_rate -= experience.miss_rate > 0 and worker.counts & 15 == 0  # So that it is tried again.
         return
-    visit.shape0, visit.shape1 = shape_of(worker, visit.position, visit.salt)
-    visit.has_shape = True
+    find_shape(worker, visit)
     lower, upper, settled = recall(worker.memo, (visit.shape0, visit.shape1))
     learn(visit, lower, upper, settled)
     experience.miss_rate += (_CERTAIN * (not is_answered(visit)) - experience.miss_rate) // 16
@@ -295,8 +321,7 @@ def leave(worker: Worker, visit: Visit) -> None:
         and not worker.halt
         and shape_pays(worker, visit, work >> 2)
     ):
-        visit.shape0, visit.shape1 = shape_of(worker, visit.position, visit.salt)
-        visit.has_shape = True
+        find_shape(worker, visit)
     if visit.has_shape:
         remember(worker, (visit.shape0, visit.shape1), visit.lower, visit.upper, settled, work)
 
