@@ -77,7 +77,8 @@ def _answer(args: Namespace, question: dict[str, Any], progress: Progress) -> Ex
 
 def _described(args: Namespace, result: ExpertsResult) -> str:
     mistakes = f"at most {output.counted(args.k, 'mistake')}" if args.k else "no mistakes"
-    heading = f"The fewest mistakes that a learner can promise with {output.counted(args.n, 'expert')}, if the best makes {mistakes}:"
+    setting = f"{output.counted(args.n, 'expert')}, if the best makes {mistakes}"
+    heading = f"The fewest mistakes that a learner can promise with {setting}:"
     rounds = "" if args.horizon is None else f" over {output.counted(args.horizon, 'round')}"
     lines = [
         f"Deterministic (Littlestone dimension): {output.answer_text(result.littlestone)}",
