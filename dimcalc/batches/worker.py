@@ -1,9 +1,11 @@
 """The process in which jobs run, one after another. It speaks JSON lines with its supervisor."""
 
+import ctypes
 import json
 import os
 import queue
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -19,6 +21,7 @@ from dimcalc.engines.limits import Limits
 from dimcalc.errors import InputError, Stopped
 
 _IDLE_SECONDS = 20
+_PR_SET_PDEATHSIG = 1
 _READER_OPTIONS = ("format", "columns", "header", "transpose", "neighbourhoods")
 
 
@@ -28,6 +31,8 @@ class _NotCompiled(Exception):
 
 def serve() -> None:
     """Answers requests until they stop coming. Each reply is an event and its details."""
+    if sys.platform == "linux":  # Unlike `_listen`, this also ends a job that never lets go of the GIL.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     incoming, outgoing = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     # What the user's own code reads or prints must not mix with the requests and replies.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -50,10 +50,10 @@ class _Parser(argparse.ArgumentParser):
         )
 
     def format_help(self) -> str:
-        """Fits the description's prose to the terminal, and leaves its indented lists and examples as they are."""
+        """Fits the description's prose to the terminal, and leaves its aligned lists and examples as they are."""
         width = shutil.get_terminal_size().columns - 2
         parts = (self.description or "").split("\n\n")
-        self.description = "\n\n".join(part if "\n " in f"\n{part}" else textwrap.fill(part, width) for part in parts)
+        self.description = "\n\n".join(part if "  " in part else textwrap.fill(part, width) for part in parts)
         return super().format_help()
 
     def error(self, message: str) -> NoReturn:

@@ -137,6 +137,8 @@ def check_writable(path: str | None, *inputs: str | None) -> None:
     """
     if path is None:
         return
+    if path in ("", "-"):
+        raise InputError(f"cannot write to {path!r}: give the name of a file")
     from dimcalc.classes.sources import files_named
 
     target = Path(os.path.realpath(path))

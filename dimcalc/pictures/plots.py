@@ -76,6 +76,7 @@ def line_plot(
         axes.set_yscale("log")
     if names:
         axes.set_xticks(range(len(names)), [*map(printable, names)], rotation=30, ha="right", parse_math=False)
+        axes.set_xlim(-0.5, len(names) - 0.5)
     for label, text in ((axes.set_xlabel, x_label), (axes.set_ylabel, y_label), (axes.set_title, title)):
         label(printable(text), parse_math=False)
     axes.grid(alpha=0.25)

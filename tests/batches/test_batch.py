@@ -31,6 +31,11 @@ def crash():
 def hang():
     time.sleep(600)
 
+def deaf():
+    from dimcalc.dimensions.littlestone import Littlestone
+    Littlestone.close = lambda *arguments: hang()
+    return cube(2)
+
 def hog():
     held = b"x" * 2**27
     time.sleep(600)
@@ -127,10 +132,15 @@ def test_a_bad_job_is_one_error_line_and_counts_as_done(batch, folder):
 
 
 def test_each_job_has_its_own_limits(batch, folder):
-    jobs = [{"class": "mine.py:hang()", "timeout": 0}, {"class": "mine.py:hog()", "memory": "8M"}, {}]
+    jobs = [
+        {"class": ["mine.py:hang()", "mine.py:deaf()"], "timeout": 0},
+        {"class": "mine.py:hog()", "memory": "8M"},
+        {},
+    ]
     assert batch(*jobs)[0] == 3
-    assert [line["stopped"] for line in lines(folder)] == ["timeout", "memory", None]
-    assert batch(*jobs)[0] == 3 and len(lines(folder)) == 3
+    endings = [(line["stopped"], line["upper"]) for line in lines(folder)]
+    assert endings == [("timeout", None), ("timeout", 2), ("memory", None), (None, 1)]
+    assert batch(*jobs)[0] == 3 and len(lines(folder)) == 4
 
 
 def test_a_changed_job_runs_again_and_its_old_line_is_put_aside(batch, folder):

@@ -154,6 +154,7 @@ def test_the_answer_outlives_a_failed_certificate(run, folder, monkeypatch, erro
         "class.json --proof ./link.json",
         "class.json --witness nowhere/w.json",
         "class.json --witness .",
+        "class.json --witness -",
         "class.json --witness both.json --proof both.json",
         "mine.py:f() --witness mine.py",
     ],
