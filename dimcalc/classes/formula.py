@@ -10,7 +10,7 @@ import numpy as np
 from dimcalc.classes.base import AnyClass
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.names import Names, point_names, shown
-from dimcalc.classes.sizes import MAX_SIDE, check_size
+from dimcalc.classes.sizes import MAX_VARIABLES, check_shape, check_size
 from dimcalc.classes.states import State
 from dimcalc.classes.tables import Packed
 from dimcalc.errors import InputError
@@ -45,7 +45,6 @@ class FormulaClass(AnyClass):
             raise InputError(f"a formula is a list of clauses, such as [[1, -2], [2, 3]], not {shown(clauses)}")
         self.clauses = [_literals(clause, f"clause {place}") for place, clause in enumerate(clauses, 1)]
         used = max(map(abs, chain.from_iterable(self.clauses)), default=0)
-        check_size("variables", used, MAX_SIDE)
         if points is None:
             points = used if variables is None else len(variables)
         if isinstance(points, int | np.integer) and not isinstance(points, bool) and points >= 0:
@@ -53,7 +52,7 @@ class FormulaClass(AnyClass):
         else:
             names = point_names(points)  # type: ignore[arg-type]
             self.n_points = len(names)
-        check_size("points", self.n_points, MAX_SIDE)
+        check_size("points", self.n_points, MAX_VARIABLES)
         chosen = [*range(1, self.n_points + 1)] if variables is None else _literals(variables, "the list of variables")
         if variables is not None and (len({*chosen}) != len(chosen) or len(chosen) != self.n_points):
             raise InputError(f"each of the {self.n_points} points needs a variable of its own, not {shown(chosen)}")
@@ -62,7 +61,7 @@ class FormulaClass(AnyClass):
         self.point_variables = chosen
         """The variable of each point."""
         self.n_variables = max(used, max(chosen, default=0))
-        check_size("variables", self.n_variables, MAX_SIDE)
+        check_size("variables", self.n_variables, MAX_VARIABLES)
         self.notes = tuple(notes)
         self._points = names or Names(np.array(chosen, np.int64))
         self._listed: ConceptClass | None = None
@@ -133,6 +132,7 @@ class FormulaClass(AnyClass):
                     solver.add_clause(blocking)
                 if len(found) << free > MAX_MODELS:
                     raise _unlisted(f"it has more than {MAX_MODELS:,}")
+                check_shape(len(found) << free, self.n_points)
                 if answer is None and solver.accum_stats()["conflicts"] > MAX_LISTING_CONFLICTS:
                     raise _unlisted(f"the solver met more than {MAX_LISTING_CONFLICTS:,} conflicts")
         labels = np.zeros((len(found) << free, self.n_points), bool)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dimcalc.classes.names import shown
-from dimcalc.classes.sizes import MAX_NESTING
+from dimcalc.classes.sizes import MAX_NESTING, MAX_SIDE, check_size
 from dimcalc.classes.text import decode, located, read_bytes
 from dimcalc.errors import InputError
 from dimcalc.files import StrPath
@@ -25,7 +25,8 @@ def parse_json(data: bytes, constant: Callable[[str], Any] = float) -> Any:
     text = decode(data)
     if not text or text.isspace():
         raise InputError("the file is empty")
-    if text.count("[") + text.count("{") > MAX_NESTING and _nesting(data) > MAX_NESTING:
+    check_size("lists and objects", brackets := text.count("[") + text.count("{"), 2 * MAX_SIDE)
+    if brackets > MAX_NESTING and _nesting(data) > MAX_NESTING:
         raise InputError(f"the JSON is nested too deeply: the limit is {MAX_NESTING} levels")
     try:
         return json.loads(text, object_pairs_hook=_object, parse_constant=constant)

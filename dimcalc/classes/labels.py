@@ -18,6 +18,7 @@ Place = Callable[[int, int], str]
 """Says where the cell of a row and a column is, for a message."""
 
 _BAD = 2
+_CODE_OF_NUMBER: dict[Any, int] = {0: 0, 1: 1, -1: 255}
 _CODE_OF_CHARACTER = bytes(b"01".index(byte) if byte in b"01" else _BAD for byte in range(256))
 
 
@@ -98,13 +99,9 @@ def _codes(row: Any) -> bytes | None:
                 return codes
     elif isinstance(row, Mapping | AbstractSet | bytes) or not hasattr(row, "__len__") or getattr(row, "ndim", 1) != 1:
         return None
-    return bytes(map(_code, row))
-
-
-def _code(label: Any) -> int:
-    if isinstance(label, int | float | np.bool_ | Number):
-        return 1 if label == 1 else 0 if label == 0 else 255 if label == -1 else _BAD
-    return _BAD
+    with suppress(KeyError, TypeError):
+        return bytes(map(_CODE_OF_NUMBER.__getitem__, row))
+    return bytes(_CODE_OF_NUMBER.get(label, _BAD) if isinstance(label, Number | np.bool_) else _BAD for label in row)
 
 
 def _from_sparse(source: Any, place: Place) -> Ones:

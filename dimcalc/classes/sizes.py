@@ -7,7 +7,9 @@ MAX_BYTES = 2**30
 MAX_NESTING = 200
 """Of JSON."""
 MAX_SIDE = 20_000_000
-"""Concepts, points or variables."""
+"""Concepts or points."""
+MAX_VARIABLES = 2_000_000
+"""Of a formula."""
 MAX_CELLS = 2**31
 """Of a table that is held cell by cell."""
 MAX_ONES = 2**28

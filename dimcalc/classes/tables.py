@@ -13,6 +13,7 @@ from dimcalc.classes.sizes import MAX_ONES, SPARSE_CELLS, check_shape, check_siz
 Numbers = NDArray[np.integer[Any]]
 
 _BLOCK_CELLS = 2**22
+_GOLDEN = 0x9E3779B97F4A7C15
 _MIRRORED_BYTES = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little")
 
 
@@ -211,6 +212,11 @@ def _firsts(values: NDArray[Any]) -> NDArray[np.bool_]:
 
 def first_equal(table: Table) -> NDArray[np.intp] | None:
     """For each row, the first row that equals it; or None if all rows differ."""
+    if isinstance(table, Packed) and len(table) > 1000:
+        # Rows whose sums of scrambled words differ are different, and sorting numbers is quicker than a set of rows.
+        mixed = (table.rows ^ table.rows >> 32) * (np.arange(table.rows.shape[1], dtype=np.uint64) * _GOLDEN | 1)
+        if _firsts(np.sort((mixed ^ mixed >> 29).sum(axis=1))).all():
+            return None
     keys = table.keys()
     if len(set(keys)) == len(keys):
         return None

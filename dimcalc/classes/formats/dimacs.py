@@ -11,7 +11,7 @@ from dimcalc.classes.formats.words import Lines, check_count, plain_lines
 from dimcalc.classes.formula import FormulaClass
 from dimcalc.classes.graphs import neighbourhood_class
 from dimcalc.classes.names import Names
-from dimcalc.classes.sizes import MAX_SIDE, check_size
+from dimcalc.classes.sizes import MAX_SIDE, MAX_VARIABLES, check_size
 from dimcalc.errors import InputError
 
 
@@ -41,7 +41,7 @@ def read_cnf(data: bytes, reading: Reading) -> FormulaClass:
     n, m = lines.sizes(2, 2, "'p cnf VARIABLES CLAUSES'")
     if lines.words(0)[:2] != ["p", "cnf"]:
         raise lines.error(0, "expected the header 'p cnf VARIABLES CLAUSES'")
-    check_size("variables", n, MAX_SIDE)
+    check_size("variables", n, MAX_VARIABLES)
     literals = lines.integers(lines[1:].every_word(), "a literal", -n, n)
     if literals[-1:].any():
         raise lines.error(-1, "the last clause does not end with 0; is the file cut off?")

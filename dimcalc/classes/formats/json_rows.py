@@ -15,13 +15,18 @@ _WORTH_IT = 2**16
 _SPELLINGS = {b".": [(b"1.0", b"1"), (b"0.0", b"0")], b"-": [(b"-1", b"-")], b"e": [(b"true", b"1"), (b"false", b"0")]}
 """Under a character that gives them away, the longer ways to write a label, each with a way of one character."""
 _VALUES = bytes({ord("0"): 0, ord("1"): 1, ord("-"): 255}.get(byte, 2) for byte in range(256))
-_STRING_OR_LABELS = re.compile(rb'"(?:[^"\\]++|\\.)*+"|(\[\s*+)?\[(?=[-01tf\s][-01truefals.,\s]{15})')
+_LABEL_TEXT = rb"[-01truefals.,\s]"
+_STRING_OR_LABELS = re.compile(
+    rb'"(?:[^"\\]++|\\.)*+"?|(\[\s*+)\[(?=%b{16})|\[(?=%b{1000})' % (_LABEL_TEXT, _LABEL_TEXT)
+)
+"""A string, which is passed over; or the start of a table; or that of a row that is long enough to be worth it."""
+_END_OF_ROW = re.compile(rb"\]")
 _END_OF_TABLE = re.compile(rb"\]\s*+\]")
 
 
 def parse_with_rows(data: bytes) -> Any:
     """Like `parse_json`, but a long row of labels, or a table of them, may come as an array."""
-    if len(data) < _WORTH_IT or data.count(b",") * 16 < len(data) or b"NaN" in data or b"Infinity" in data:
+    if len(data) < _WORTH_IT or data.count(b",") * 32 < len(data) or b"NaN" in data or b"Infinity" in data:
         return parse_json(data)
     # Each array is cut out and replaced by NaN, for which the parser asks what the value is.
     pieces, arrays, done = [], [], 0
@@ -42,7 +47,7 @@ def _arrays(data: bytes) -> Iterator[tuple[int, int, NDArray[np.int8]]]:
     while match := _STRING_OR_LABELS.search(data, end):
         start, end = match.span()
         if data[start] == ord("["):
-            closing = (_END_OF_TABLE if match[1] else re.compile(rb"\]")).search(data, end)
+            closing = (_END_OF_TABLE if match[1] else _END_OF_ROW).search(data, end)
             if not closing or (array := _labels(data[start : closing.end()], bool(match[1]))) is None:
                 return
             end = closing.end()

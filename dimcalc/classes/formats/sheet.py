@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +20,8 @@ from dimcalc.errors import InputError
 
 MAX_SHEET_CELLS = 2**28
 """Of a table in a text file."""
+MAX_TITLE_ROWS = 100
 
-_SAMPLE = 2**16
 _WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0, "y": 1, "n": 0}
 _MISSING = {"", "?", "na", "n/a", "nan", "null", "none", "<na>", "#n/a", "-", "."}
 _LABEL = re.compile(r"[-+]?[01](?:\.0*|,00?)?(?:e[-+]?0+)?")
@@ -88,20 +88,20 @@ class Sheet:
 
 
 def read_sheet(data: bytes) -> Sheet:
-    """Reads text that is split by commas, semicolons, tabs, bars or spaces. Titles and empty rows and columns go."""
+    """Reads text that is split by commas, semicolons, tabs, bars or spaces. Titles, empty rows and margins go."""
     text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
     if stated := re.match(r"sep=([^\n\" ])\n", text):
         text = text[stated.end() - 1 :]
     delimiter = stated[1] if stated else _delimiter(text)
+    check_size("lines", text.count("\n"), 2 * MAX_SIDE)
+    check_size("cells in a text table", text.count(delimiter) + text.count("\n"), MAX_SHEET_CELLS)
     numbering: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
     flat, shapes = array("i"), array("q")
-    for line, row in _rows(text, delimiter):
+    for line, row in _split(text, delimiter):
         length = len(row)
         while row and not row[-1].strip():
             row.pop()
-        if row and not (len(row) == 1 and row[0].startswith("#")):
-            check_size("cells in a text table", len(flat) + len(row), MAX_SHEET_CELLS)
-            check_size("rows", len(shapes) // 4, MAX_SIDE)
+        if row and not (len(row) == 1 and row[0].startswith("# ")):
             shapes.extend((line, length, len(row), len(flat)))
             flat.fromlist([*map(numbering.__getitem__, row)])
     if not shapes:
@@ -110,74 +110,106 @@ def read_sheet(data: bytes) -> Sheet:
     kinds, cells = np.array([*map(kind_of, words)], np.int8), np.frombuffer(flat, np.int32)
     if "" in words[1:]:
         cells = cells * np.array([*map(bool, words)])[cells]
-    return _grid(words, kinds, cells, np.frombuffer(shapes, np.int64).reshape(-1, 4).copy())
+    rows = _Rows(kinds, cells, *np.frombuffer(shapes, np.int64).reshape(-1, 4).T)
+    top, lines = rows.title_rows(), rows.lines
+    notes = [f"Line {lines[0]} was skipped as a title."] if top == 1 else []
+    notes += [f"Lines {lines[0]} to {lines[top - 1]} were skipped as a title."] if top > 1 else []
+    grid = rows.grid(top)
+    margin = int(grid.any(axis=0).argmax())
+    return Sheet(words, kinds, grid[:, margin:], lines[top:], [*range(margin + 1, grid.shape[1] + 1)], notes)
 
 
-def _rows(text: str, delimiter: str, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
+def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the line on which it starts."""
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
-    # Stripping lets a quoted cell be followed by spaces at the end of a line.
-    stripped = (line.rstrip(" \n") + "\n" for line in lines)
-    reader = csv.reader(stripped, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     start = 1
     try:
         for row in reader:
             yield start, row
             start = reader.line_num + 1
     except csv.Error as error:
-        if strict:
-            raise InputError(f"line {start}: {error}; is a quote left open?") from None
+        raise InputError(f"line {start}: {error}; is a quote left open?") from None
 
 
 def _delimiter(text: str) -> str:
-    """The delimiter that makes the largest share of the cells numbers or labels."""
-    sample = text[: text.find("\n", _SAMPLE) + 1 or None]
-    sample = "\n".join(line[:2000] for line in sample.split("\n")[:100] + text.rstrip()[-2000:].split("\n")[1:][-5:])
+    """The delimiter that makes the largest share of the cells in the first lines numbers or labels."""
+    sample = [line[0][:500] for line in islice(re.finditer(r"[^\s,;].*", text), 100)]
 
     def share(delimiter: str) -> float:
-        rows = [row for _, row in _rows(sample, delimiter, strict=False)]
-        values = sum(kind_of(cell) <= Kind.NUMBER for row in rows if len(row) > 1 for cell in row[:30])
-        return values / max(1, sum(bool(cell.strip()) for row in rows for cell in row[:30]))
+        rows = [[cell for cell in row if cell] for line in sample for _, row in _split(line, delimiter)]
+        values = sum(kind_of(cell) <= Kind.NUMBER for row in rows if len(row) > 1 for cell in row[:20])
+        return values / max(1, sum(len(row[:20]) for row in rows))
 
-    shares = {delimiter: share(delimiter) for delimiter in "\t;|, " if delimiter in sample}
-    return max(shares, key=shares.__getitem__) if any(shares.values()) else next(iter(shares.keys() & ";"), ",")
+    shares = {delimiter: share(delimiter) for delimiter in "\t;|, " if any(delimiter in line for line in sample)}
+    best = max(shares, key=shares.__getitem__, default=",")
+    return best if best != " " or shares[best] > 0.25 else ","
 
 
-def _grid(words: list[str], kinds: NDArray[np.int8], flat: NDArray[np.int32], shapes: NDArray[np.int64]) -> Sheet:
-    """`shapes` has each row's line, its cells with and without empty ones at the end, and its start in `flat`."""
-    lines, lengths, extents, starts = shapes.T
-    usual = int(np.sort(extents)[len(extents) // 2] if len(extents) > 8 else extents[-1])
+@dataclass(frozen=True)
+class _Rows:
+    """Rows of any lengths. Row r has `lengths[r]` cells; all after the first `extents[r]` are empty, and left out."""
 
-    def is_text(row: int) -> bool:
-        filled = [word for word in flat[starts[row] : starts[row] + extents[row]].tolist() if word]
-        return bool(kinds[filled[0]] == Kind.TEXT and not np.isin(kinds[filled], (-1, 0, 1, Kind.MISSING)).any())
+    kinds: NDArray[np.int8]
+    cells: NDArray[np.int32]
+    lines: NDArray[np.int64]
+    lengths: NDArray[np.int64]
+    extents: NDArray[np.int64]
+    starts: NDArray[np.int64]
 
-    def is_short_header(row: int) -> bool:
-        """R and pandas leave out the heading of the column of row names."""
-        below = kinds[flat[starts[row + 1] : starts[row + 1] + extents[row + 1]]]
-        names = flat[starts[row + 1 : row + 50]]
-        named = len({*names.tolist()}) == len(names) and (kinds[names] > Kind.ONE).any()
-        return bool(lengths[row] == usual - 1 > 1 and named and (below[1:] <= Kind.NUMBER).any())
+    @cached_property
+    def usual(self) -> int:
+        """The extent of most rows of the table, which is surer to hold the last rows than the first."""
+        last = self.extents[len(self.extents) // 2 :]
+        return int(np.sort(last)[len(last) // 2])
 
-    top = 0
-    while top + 1 < len(lines) and extents[top] != usual and is_text(top) and not is_short_header(top):
-        top += 1
-    notes = [f"Line {line} was skipped as a title." for line in lines[: min(top, 1)]]
-    if top > 1:
-        notes = [f"Lines {lines[0]} to {lines[top - 1]} were skipped as a title."]
-    shifted = top + 1 < len(lines) and kinds[flat[starts[top]]] == Kind.TEXT and is_short_header(top)
-    flat, (lines, lengths, extents, starts) = flat[starts[top] :], shapes[top:].T
-    if shifted:
-        flat, lengths[0], extents[0] = np.insert(flat, 0, 0), lengths[0] + 1, extents[0] + 1
-    width = int(extents.max())
-    if (lengths < width).any():
-        odd, other = int((lengths < width).argmax()), int(extents.argmax())
-        odd, other = (other, odd) if width > usual and other > odd else (odd, other)
-        raise InputError(f"line {lines[odd]} has {lengths[odd]} cells, but line {lines[other]} has {lengths[other]}")
-    check_size("cells in a text table", len(lines) * width, MAX_SHEET_CELLS)
-    if len(flat) == len(lines) * width:
-        cells = flat.reshape(-1, width)
-    else:
-        cells = np.zeros((len(lines), width), np.int32)
-        cells[np.arange(width) < extents[:, None]] = flat
-    used = np.flatnonzero(cells.any(axis=0))
-    return Sheet(words, kinds, cells if len(used) == width else cells[:, used], lines, (used + 1).tolist(), notes)
+    def title_rows(self) -> int:
+        """How many rows at the top are text that does not have the shape of a header."""
+        for row in range(last := min(len(self.lines) - 1, MAX_TITLE_ROWS)):
+            extent, set_apart = self.extents[row], self.lines[row + 1] > self.lines[row] + 1
+            # A row that is just one cell short is likelier to be a header that lost a name.
+            narrower = extent < self.usual and (extent == 1 or extent < self.usual - 1 or set_apart)
+            above_header = extent != self.usual and self._is_text(row + 1)
+            if not (self._is_text(row) and (narrower or above_header)) or self._lacks_corner(row):
+                return row
+        return last
+
+    def grid(self, top: int) -> NDArray[np.int32]:
+        """The rows from `top` on, which must be equally long."""
+        cells, lines = self.cells[self.starts[top] :], self.lines[top:]
+        lengths, extents = self.lengths[top:].copy(), self.extents[top:].copy()
+        if len(lines) > 1 and self._lacks_corner(top):
+            cells, lengths[0], extents[0] = np.insert(cells, 0, 0), lengths[0] + 1, extents[0] + 1
+        if (short := lengths < (width := int(extents.max()))).any():
+            other, odd = sorted([int(short.argmax()), int(extents.argmax())])
+            raise InputError(
+                f"the rows are ragged: line {lines[odd]} has {lengths[odd]} cell{'s' * int(lengths[odd] > 1)}, "
+                f"but line {lines[other]} has {lengths[other]}"
+            )
+        check_size("cells in a text table", len(lines) * width, MAX_SHEET_CELLS)
+        if len(cells) == len(lines) * width:
+            return cells.reshape(-1, width)
+        grid = np.zeros((len(lines), width), np.int32)
+        grid[np.arange(width) < extents[:, None]] = cells
+        return grid
+
+    def _filled(self, row: int) -> NDArray[np.int8]:
+        """The kinds of the cells of a row that are not empty."""
+        cells = self.cells[self.starts[row] : self.starts[row] + self.extents[row]]
+        return self.kinds[cells[cells > 0]]
+
+    def _is_text(self, row: int) -> bool:
+        kinds = self._filled(row)
+        return bool(kinds[0] == Kind.TEXT and ((kinds == Kind.TEXT) | (kinds == Kind.NUMBER)).all())
+
+    def _lacks_corner(self, row: int) -> bool:
+        """Whether a row is a header without a cell above the names of the rows, as R writes it."""
+        names, kinds = self.cells[self.starts[row + 1 : row + 50]], self._filled(row)
+        return bool(
+            self.extents[row] == self.usual - 1 > 1
+            and self.lengths[row] < self.lengths[row + 1]
+            and np.isin(kinds[1:], (Kind.TEXT, Kind.NUMBER)).any()
+            and (self._filled(row + 1)[1:] <= Kind.NUMBER).any()
+            and len(np.unique(names)) == len(names)
+            and (self.kinds[names] > Kind.ONE).any()
+        )

@@ -18,22 +18,24 @@ def read_table(data: bytes, reading: Reading) -> ConceptClass:
     if top == len(sheet.cells):
         raise InputError(f"line {sheet.lines[0]} is a header, but no rows of labels follow; is the file cut off?")
     columns, notes = Columns(sheet, bool(top)), list(sheet.notes)
-    named = _has_names(sheet, top, columns.headings[0])
-    picked = [*range(named, len(sheet.positions))] if reading.columns is None else columns.chosen(reading.columns)
+    named = int(_has_names(sheet, top, columns.headings[0]))
+    if reading.columns is None:
+        # Under a header, a column that is empty throughout only makes room.
+        picked = (np.flatnonzero(sheet.cells[:, named:].any(axis=0) | (not top)) + named).tolist()
+    else:
+        picked = columns.chosen(reading.columns)
     kinds = sheet.kinds[top:].take(picked, axis=1)
     if (kinds > Kind.ONE).any():
         raise _not_labels(sheet, columns, top, picked, named)
     table = pack_numbers(kinds, lambda row, at: f"line {sheet.lines[top + row]}, {columns.described(picked[at])}")
     if top and reading.header is None and (sheet.kinds[0, picked] <= Kind.NUMBER).any():
         notes.append(f"Line {sheet.lines[0]} was read as a header.")
-    if (named := named and 0 not in picked) and (not top or columns.headings[0]):
-        notes.append(f"The rows are named by {columns.described(0)}.")
     across = [columns.headings[column] or f"column {sheet.positions[column]}" for column in picked] if top else None
-    down = (
-        [name or f"line {line}" for name, line in zip(sheet.texts(slice(top, None), 0), sheet.lines[top:], strict=True)]
-        if named
-        else None
-    )
+    down = None
+    if named and 0 not in picked:
+        names = zip(sheet.texts(slice(top, None), 0), sheet.lines[top:], strict=True)
+        down = [name or f"line {line}" for name, line in names]
+        notes.append(f"The rows are named by {columns.described(0)}.")
     return reading.oriented(table, across, down, notes)
 
 
@@ -80,7 +82,7 @@ def _has_names(sheet: Sheet, top: int, heading: str) -> bool:
     return rows > 3 and counts_rows(sheet.texts(slice(top, None), 0))
 
 
-def _not_labels(sheet: Sheet, columns: Columns, top: int, picked: list[int], named: bool) -> InputError:
+def _not_labels(sheet: Sheet, columns: Columns, top: int, picked: list[int], named: int) -> InputError:
     wrong = sheet.kinds[top:] > Kind.ONE
     spoilt = wrong.any(axis=0)
     first, *others = [column for column in picked if spoilt[column]]

@@ -13,7 +13,7 @@ from dimcalc.classes.text import decode
 from dimcalc.errors import InputError
 
 MAX_WORDS = 2**27
-"""Of a file of numbers."""
+"""Of a file of numbers; also the most lines."""
 _MAX_DIGITS = 18
 
 
@@ -22,6 +22,7 @@ def plain_lines(data: bytes, comments: str) -> bytes:
     text = b"\n" + decode(data).encode()
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    check_size("lines", text.count(b"\n"), MAX_WORDS)
     text = text.replace("\N{NO-BREAK SPACE}".encode(), b" ")
     return re.sub(rf"\n[ \t]*[{comments}].*".encode(), b"\n", text) if comments else text
 
@@ -46,7 +47,6 @@ class Lines:
         letters = np.frombuffer(text.translate(is_letter) + b"\0", bool)
         changes = letters[1:] != letters[:-1]
         check_size("numbers in a file", int(np.count_nonzero(changes)) // 2, MAX_WORDS)
-        check_size("lines", text.count(b"\n"), MAX_WORDS)
         starts, ends = (np.flatnonzero(changes).astype(np.int32) + 1).reshape(-1, 2).T
         firsts = np.searchsorted(starts, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")))
         counts = np.diff(firsts, append=len(starts))

@@ -1,6 +1,6 @@
 """Lists the built-in families, or prints one as a JSON class file.
 
-SPEC may also be any other CLASS, so this shows exactly how a file was read, and converts it to JSON.
+It takes any other CLASS too, so it shows exactly how a file was read, and converts it to JSON.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -15,10 +15,7 @@ dimcalc family 'intervals(3)'
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    options.add_class(parser)
-    # Without a class, the command lists the families.
-    [source] = [action for action in parser._actions if action.dest == "source"]
-    source.nargs, source.required, source.metavar = "?", False, "SPEC"
+    options.add_class(parser, optional=True)
     options.add_output(parser)
 
 
