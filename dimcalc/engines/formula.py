@@ -24,6 +24,7 @@ from dimcalc.engines.splitting import Answer, Splitter, TreeEngine, split
 
 _FIRST_SAMPLE = 48
 _LARGEST_SAMPLE = 1 << 14
+_MODELS_PER_FAILURE = 2
 _CENTRES = 20
 _RANKED = 256
 
@@ -58,38 +59,28 @@ class FormulaEngine(TreeEngine[FormulaClass]):
         return self._memo[key]
 
     def _decide(self, question: ModelQuestion, models: Models) -> Recursion[Answer]:
-        if question.chosen:
-            return (yield self._try_moves(question, models, question.moves, 0, len(question.moves)))
-        length = question.length
+        length, order, asked_before = question.length, question.moves, len(self._memo)
         # With fewer than half of `enough`, counting would refute the question.
         enough = 2 * -(-(1 << length) // volume({question.k: 1}, length)) if length else 1
-        wanted = min(max(enough, 2 * length), _FIRST_SAMPLE)
-        models = self._sampler.draw(question, models, wanted)
-        table = self._sampler.table(models)
-        budgets = question.budgets(table)
-        if len(models) < wanted or budgets.max() >= length:
-            return (yield self._on_table(question, models))
-        if (centre := self._tight_centre(question, table)) is not None:
-            self._centres[question.key] = centre
-            return False
-        order = _ranked(table, budgets, length)
-        if tree := (yield self._try_moves(question, models, order, 0, 1)):
-            return tree
-        # The best move failed, so before trying all the others, see whether there are enough models at all.
-        wanted = min(2 * enough, _LARGEST_SAMPLE)
-        if len(models := self._sampler.draw(question, models, wanted)) < wanted:
-            return (yield self._on_table(question, models))
-        return (yield self._try_moves(question, models, order, 1, len(order)))
-
-    def _try_moves(
-        self, question: ModelQuestion, models: Models, order: Sequence[int], start: int, stop: int
-    ) -> Recursion[Answer]:
-        rarer = (2 * self._sampler.table(models).sum(axis=0) < len(models)).tolist()
-        for place in range(start, stop):
-            if tree := (yield split(question, order, place, int(rarer[order[place]]), partial(self._recall, models))):
-                return tree
-        if stop == len(order):
-            self._orders[question.key] = order
+        wanted, drawn = min(max(enough, 2 * length), _FIRST_SAMPLE), 0
+        for place in range(max(len(order), 1)):
+            if not question.chosen and wanted >= 2 * drawn:
+                models, drawn = self._sampler.draw(question, models, wanted), wanted
+                table = self._sampler.table(models)
+                budgets = question.budgets(table)
+                if len(models) < wanted or budgets.max() >= length:
+                    return (yield self._on_table(question, models))
+                if (centre := self._tight_centre(question, table)) is not None:
+                    self._centres[question.key] = centre
+                    return False
+                order = order if place else _ranked(table, budgets, length)
+            if order:
+                rarer = 2 * models[:, self.concept_class.point_variables[order[place]] - 1].sum() < len(models)
+                if tree := (yield split(question, order, place, int(rarer), partial(self._recall, models))):
+                    return tree
+            # Moves fail, so see whether the models are few, with an effort in step with what the failures have cost.
+            wanted = min(max(2 * enough, _MODELS_PER_FAILURE * (len(self._memo) - asked_before)), _LARGEST_SAMPLE)
+        self._orders[question.key] = order
         return False
 
     def _tight_centre(self, question: ModelQuestion, table: NDArray[np.bool_]) -> NDArray[np.bool_] | None:
