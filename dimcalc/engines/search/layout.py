@@ -69,7 +69,10 @@ class Frame(Record):
     """Word w of point x is at ((x // 8) * words + w) * 8 + x % 8, so one vector holds a word of a whole block."""
     rows: Words
     row_starts: Words
-    """Word g of concept c is at rows[row_starts[c] + g]."""
+    row_bits: Words
+    """The label of concept c at point x is bit row_bits[x] of the words from rows[row_starts[c]] on."""
+    minorities: Words
+    """For each point, at least the size of its smaller side. Even points come first, roughly."""
     point_ids: Words
     """The class's own number for each point."""
     concept_keys: Words
@@ -96,6 +99,8 @@ class Position(Record):
     """The array of layers. All share the `at` of layer 0."""
     points: Words
     """A bitset of the points worth asking: any other is constant here, or splits the state as one of these does."""
+    minorities: Words
+    """As in the frame, but tightened by the counts made on the way here."""
     merged: int
     """Whether no two of those split it alike."""
     path0: int
@@ -160,6 +165,8 @@ class Worker(Record):
     """Roughly in processor cycles."""
     counts: int
     """States whose labels were counted."""
+    debt: int
+    """The work spent on symmetry, less the work that it seems to have saved."""
     quota: int
     spare_work: int
     """How much more finished work this worker may push out of the memo before it asks for a larger one."""

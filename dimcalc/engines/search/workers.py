@@ -59,10 +59,10 @@ class Workers:
         words, groups, blocks = -(-concepts // 64), self._rows.shape[1], -(-points // 8)
         if points > layout.MAX_POINTS or (self._rows.nbytes > 1 << 20 and self._rows.nbytes > limits.memory):
             raise Stopped("memory")
-        sizes = 8 * blocks * words, 64 * words, 128 * words, points
+        sizes = 8 * blocks * words, 64 * words, 128 * words, 8 * blocks, points
         self._table = _words(sum(sizes))
-        columns, starts, keys, ids, _ = accumulate((8 * size for size in sizes), initial=address(self._table))
-        self._frame = Frame(words, groups, blocks, columns, address(self._rows), starts, ids, keys)
+        columns, starts, keys, minorities, ids, _ = accumulate((8 * n for n in sizes), initial=address(self._table))
+        self._frame = Frame(words, groups, blocks, columns, address(self._rows), starts, ids, minorities, ids, keys)
         self._signals = np.zeros(layout.BUSY_SLOTS + 1, np.int64)
         self._slots = _words(BUCKET_WORDS * _FIRST_BUCKETS, zeroed=True)
         signals = address(self._signals)

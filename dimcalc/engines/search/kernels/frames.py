@@ -1,19 +1,34 @@
 """Building frames: the class's own, and smaller ones for states that have shrunk."""
 
-from dimcalc.engines.search.kernels.bits import append_bits, count_bits, first_bits, has_bit, list_bits, take
+from dimcalc.engines.search.kernels.bits import (
+    append_bits,
+    copied,
+    count_bits,
+    filled,
+    first_bits,
+    has_bit,
+    list_bits,
+    move_of,
+    point_of,
+    sort_rising,
+    take,
+)
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.machine import (
     bit_length,
     load_block,
     mix,
     popcount,
+    popcounts,
     store_block,
     transpose,
     viewer,
     words_of,
 )
 from dimcalc.engines.search.kernels.positions import (
+    column_of,
     counting_from,
+    keep_splitting,
     measure,
     merge_points,
     new_position,
@@ -60,22 +75,67 @@ def cluster(frame: Frame, starts: Words, count: int, square: Words, depth: int) 
 
 
 @kernel
+def order_points(worker: Worker, frame: Frame, points: int, square: Words) -> None:
+    """Sorts the points by how evenly they split a sample, so that those too uneven to matter fill whole blocks."""
+    ones, samples = filled(worker, 64 * frame.groups, 0), (frame.words + 7) >> 3
+    for sample in range(samples):
+        for group in range(frame.groups):
+            gather_square(frame.rows + group, frame.row_starts + sample, frame.words, square)
+            for i in range(64):
+                ones[64 * group + i] += popcount(square[i])
+    order = frame.point_ids
+    for point in range(points):
+        order[point] = move_of(max(ones[point], 64 * samples - ones[point]), point, False)
+    sort_rising(order, points)
+    for place in range(points):
+        order[place] = point_of(order[place])
+
+
+@inlined
+def fill_word(frame: Frame, w: int, squares: Words, places: Words, count: int, column_words: Words) -> None:
+    """Fills word w of every column from `squares`, and counts its ones into `minorities`."""
+    for x in range(count):
+        column_words[x] = squares[places[x]]
+    for block in range(frame.blocks):
+        words, ones = load_block(column_words + 8 * block), frame.minorities + 8 * block
+        store_block(frame.columns + 8 * (block * frame.words + w), words)
+        store_block(ones, load_block(ones) + popcounts(words))
+
+
+@inlined
+def finish_minorities(frame: Frame) -> None:
+    for x in range(8 * frame.blocks):
+        frame.minorities[x] = min(frame.minorities[x], 64 * frame.words - frame.minorities[x])
+
+
+@kernel
 def frame_class(worker: Worker, concepts: int, points: int) -> int:
-    """Fills in the class's own frame from its rows."""
-    frame, square = worker.frame, take(worker, 64)
+    """Fills in the class's own frame from its rows, which stay where they are."""
+    frame = worker.frame
+    squares, column_words = take(worker, 64 * frame.groups), filled(worker, 8 * frame.blocks, 0)
     for concept in range(64 * frame.words):
-        frame.row_starts[concept] = min(concept, concepts - 1) * frame.groups
-    cluster(frame, frame.row_starts, concepts, square, 2 * bit_length(frame.words))
+        frame.row_starts[concept] = concept % concepts * frame.groups
+    order_points(worker, frame, points, squares)
+    cluster(frame, frame.row_starts, concepts, squares, 2 * bit_length(frame.words))
+    for x in range(8 * frame.blocks):
+        frame.minorities[x] = 0
     for w in range(frame.words):
         for group in range(frame.groups):
-            gather_square(frame.rows + group, frame.row_starts + 64 * w, 1, square)
-            for i in range(min(8, frame.blocks - 8 * group)):
-                store_block(frame.columns + 8 * ((8 * group + i) * frame.words + w), load_block(square + 8 * i))
-    for point in range(points):
-        frame.point_ids[point] = point
+            gather_square(frame.rows + group, frame.row_starts + 64 * w, 1, squares + 64 * group)
+        fill_word(frame, w, squares, frame.row_bits, points, column_words)
+    finish_minorities(frame)
     for i in range(128 * frame.words):
         frame.concept_keys[i] = mix(mix(i))
     return 0
+
+
+@inlined
+def is_whole_word(concepts: Words) -> bool:
+    """Whether 64 concepts are one word of their frame, so that its columns can be copied as they are."""
+    strays = concepts[0] & 63
+    for i in range(64):
+        strays |= concepts[i] - concepts[0] - i
+    return strays == 0
 
 
 @kernel
@@ -84,54 +144,56 @@ def pack(worker: Worker, old: Frame, concepts: Words, words: int, points: Words,
     frame = as_frame(take(worker, FRAME_WORDS))
     groups, blocks = (count + 63) >> 6, (count + 7) >> 3
     frame.words, frame.groups, frame.blocks = words, groups, blocks
-    frame.columns, frame.rows = take(worker, 8 * blocks * words), take(worker, 64 * words * groups)
-    frame.point_ids, frame.concept_keys = take(worker, count), take(worker, 128 * words)
-    frame.row_starts = take(worker, 64 * words)
-    for concept in range(64 * words):
-        frame.row_starts[concept] = concept * groups
+    frame.columns, frame.minorities = take(worker, 8 * blocks * words), filled(worker, 8 * blocks, 0)
+    frame.rows, frame.row_starts = take(worker, 64 * words * groups), take(worker, 64 * words)
+    frame.row_bits, frame.point_ids = counting_from(worker, 0, count), take(worker, count)
+    frame.concept_keys = take(worker, 128 * words)
     top = worker.top
-    starts, old_starts = take(worker, 64), old.row_starts
-    needed, old_words, words_now = take(worker, old.groups), take(worker, 64 * old.groups), take(worker, 64 * groups)
-    old_groups, old_rows, keys, old_keys, rows = old.groups, old.rows, frame.concept_keys, old.concept_keys, frame.rows
-    for group in range(old_groups):
-        needed[group] = False
+    starts, places, needed = take(worker, 64), take(worker, count), filled(worker, old.groups, False)
+    squares, column_words, offsets = take(worker, 64 * old.groups), take(worker, 64 * groups), take(worker, count)
     for x in range(count):
-        frame.point_ids[x] = old.point_ids[points[x]]
-        needed[points[x] >> 6] = True
+        frame.point_ids[x], places[x] = old.point_ids[points[x]], old.row_bits[points[x]]
+        needed[places[x] >> 6], offsets[x] = True, column_of(old, points[x]) - old.columns
+    rows, new_starts, old_starts = frame.rows, frame.row_starts, old.row_starts
+    keys, old_keys, second, old_second = frame.concept_keys, old.concept_keys, 64 * words, 64 * old.words
     for w in range(words):
-        members = concepts + 64 * w
-        for i in range(64):
-            starts[i] = old_starts[members[i]]
-        for group in range(old_groups):
-            if needed[group]:
-                gather_square(old_rows + group, starts, 1, old_words + 64 * group)
-        for x in range(count):
-            words_now[x] = old_words[points[x]]
-        for block in range(blocks):
-            store_block(frame.columns + 8 * (block * words + w), load_block(words_now + 8 * block))
+        for c in range(64 * w, 64 * w + 64):
+            starts[c & 63], new_starts[c] = old_starts[concepts[c]], c * groups
+            keys[c], keys[second + c] = old_keys[concepts[c]], old_keys[old_second + concepts[c]]
+        first = concepts[64 * w]
+        if is_whole_word(concepts + 64 * w):
+            fill_word(frame, w, old.columns + (first >> 3), offsets, count, column_words)
+            worker.work += packing_work(frame, 1, count)
+        else:
+            for group in range(old.groups):
+                if needed[group]:
+                    gather_square(old.rows + group, starts, 1, squares + 64 * group)
+            fill_word(frame, w, squares, places, count, column_words)
+            worker.work += packing_work(old, 1, count)
         for group in range(groups):
-            square = words_now + 64 * group
+            square = column_words + 64 * group
             transpose(square)
             for i in range(64):
                 rows[(64 * w + i) * groups + group] = square[i]
-        second_keys, old_second_keys = keys + 64 * words, old_keys + 64 * old.words
-        for i in range(64):
-            keys[64 * w + i], second_keys[64 * w + i] = old_keys[members[i]], old_second_keys[members[i]]
-    worker.work += packing_work(old, words, count)
+    finish_minorities(frame)
+    worker.work += 20 * count
     worker.top = top
     return frame
 
 
 @inlined
 def packing_work(old: Frame, words: int, points: int) -> int:
-    return 300 + 20 * points + words * (400 + 200 * min(old.groups, points) + 4 * points)
+    return words * (500 + 200 * min(old.groups, points) + 4 * points)
 
 
 @kernel
-def packing_pays(old: Frame, counts: int, used: int, words: int, points: int) -> bool:
-    """Whether so many counts would save more in a frame of this size than it costs to build."""
-    saved = (old.blocks + 5) * (used + 2) - ((points + 7) // 8 + 5) * (words + 2)
-    return saved * counts > packing_work(old, words, points)
+def packing_pays(old: Frame, counts: int, work: int, used: int, words: int, moved: int, points: int) -> bool:
+    """Whether so many counts, within so much work, would save more in a frame of this size than it costs to build."""
+    before, now = (old.blocks + 5) * (used + 2), ((points + 7) // 8 + 5) * (words + 2)
+    return (
+        min(counts, work // before) * (before - now)
+        > 300 + 20 * points + 3 * before + packing_work(old, moved, points) + 200 * words
+    )
 
 
 @inlined
@@ -144,14 +206,17 @@ def pad(concepts: Words, count: int) -> int:
 
 
 @kernel
-def tightened(worker: Worker, position: Position, counts: int) -> Position:
+def tightened(worker: Worker, position: Position, counts: int, work: int) -> Position:
     """The same state, in a smaller frame if that pays. Larger budgets come first, so that every layer is dense."""
     frame, layers, old = position.frame, position.layers, position.live
     used = words = 0
     for j in range(layers):
         used += (old + j).used
         words += ((old + j).size + 63) >> 6
-    if not packing_pays(frame, counts, used, words, count_bits(position.points, frame.groups)):
+    if frame.groups > 2 and layers == 1 and min(counts, work // (used * frame.blocks)) > 8 and not position.merged:
+        position.points = copied(worker, position.points, frame.groups)
+        keep_splitting(worker, frame, old, position.points)  # In a wide frame, most of the gain is in points.
+    if not packing_pays(frame, counts, work, used, words, words, count_bits(position.points, frame.groups)):
         return position
     merge_points(worker, position)
     points, concepts = take(worker, 8 * frame.blocks), take(worker, old.size + 64)

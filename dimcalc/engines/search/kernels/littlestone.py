@@ -1,6 +1,6 @@
 """Does a state shatter a complete tree of a given depth?"""
 
-from dimcalc.engines.search.kernels.bits import bring_best, byte_of, copied, has_bit, move_of, point_of, take
+from dimcalc.engines.search.kernels.bits import bring_best, byte_of, filled, has_bit, move_of, point_of, set_bit, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.frames import tightened
 from dimcalc.engines.search.kernels.machine import (
@@ -22,8 +22,10 @@ from dimcalc.engines.search.kernels.positions import (
     agreeing,
     asked_position,
     count_ones,
+    even_enough,
     keep_splitting,
     new_sets,
+    tighten_minorities,
 )
 from dimcalc.engines.search.kernels.visits import (
     LITTLESTONE,
@@ -93,7 +95,9 @@ def list_splits(worker: Worker, position: Position, depth: int, moves: Words) ->
     """
     blocks, layers = position.frame.blocks, position.layers
     cover = worker.cover + (min(depth, worker.rounds) - 1) * worker.stride + 1
-    ones, steps, volumes = count_ones(worker, position), take(worker, layers), take(worker, 8)
+    lazily = layers == 1 and blocks > 8 and depth < 32
+    points = even_enough(worker, position, 1 << depth - 1) if lazily else position.points
+    ones, steps, volumes = count_ones(worker, position, points), take(worker, layers), take(worker, 8)
     least = both = gain = 0  # The volume of a side with which no concept agrees, and of the two sides together.
     for j in range(layers):
         size = (position.live + j).size
@@ -103,7 +107,7 @@ def list_splits(worker: Worker, position: Position, depth: int, moves: Words) ->
     both += 2 * least
     count = 0
     for block in range(blocks):
-        passing = byte_of(position.points, block)
+        passing = byte_of(points, block)
         if passing:
             one = block_of(least)
             for j in range(layers):
@@ -116,6 +120,8 @@ def list_splits(worker: Worker, position: Position, depth: int, moves: Words) ->
             moves[count] = move_of(min(volume, both - volume) >> 8, 8 * block + lane, 2 * volume < both)
             count += 1
             passing = without_lowest(passing)
+    if lazily and count:
+        tighten_minorities(worker, position, points, ones)
     worker.work += 30 + 4 * blocks + 10 * count
     return count
 
@@ -131,7 +137,9 @@ def drop_dominated(worker: Worker, position: Position, point: int, label: int, m
     agreeing(worker, frame, position.live, point, 1 - label, others, take(worker, 2 * position.live.used))
     kept = 0
     if others.size:
-        points = copied(worker, position.points, frame.groups)
+        points = filled(worker, frame.groups, 0)
+        for i in range(count):
+            set_bit(points, point_of(moves[i]))
         keep_splitting(worker, frame, others, points)
         for i in range(count):
             moves[kept] = moves[i]
@@ -148,8 +156,9 @@ def drop_symmetric(worker: Worker, position: Position, depth: int, moves: Words,
     allowance = orbit_allowance(worker, experience, work, naming_work(position))
     if not allowance:
         return count
+    started = worker.work
     kept = one_per_orbit(worker, position, moves, count, allowance)
-    note_orbits(experience, kept < count)
+    note_orbits(worker, experience, started, work // count * (count - kept))
     return kept
 
 
@@ -281,7 +290,7 @@ def write_tree(worker: Worker, position: Position, depth: int, levels: int, node
     if not proceed(worker, position.frame, position.layers):
         return HALTED
     if levels > 1:
-        position = tightened(worker, position, 1 << levels)
+        position = tightened(worker, position, 1 << levels, UNBOUNDED)
     moves = take(worker, 8 * position.frame.blocks)
     outcome = find_root(worker, position, depth, moves, list_splits(worker, position, depth, moves))
     if outcome != YES:

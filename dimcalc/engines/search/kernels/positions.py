@@ -15,11 +15,13 @@ from dimcalc.engines.search.kernels.bits import (
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.machine import (
     Block,
+    at_least,
     block_of,
     load_block,
     lowest_bit,
     popcount,
     popcounts,
+    smaller,
     store_block,
     unequal,
     viewer,
@@ -41,7 +43,7 @@ def new_sets(worker: Worker, count: int) -> Concepts:
 def new_position(worker: Worker, frame: Frame, live: Concepts, layers: int, points: Words) -> Position:
     position = as_position(take(worker, POSITION_WORDS))
     position.frame, position.live, position.layers = frame, live, layers
-    position.points, position.merged = points, False
+    position.points, position.minorities, position.merged = points, frame.minorities, False
     return position
 
 
@@ -121,7 +123,9 @@ def after(worker: Worker, position: Position, point: int, label: int) -> Positio
     live = new_sets(worker, layers)
     if layers == 1:
         agreeing(worker, frame, old, point, label, live, take(worker, 2 * old.used))
-        return new_position(worker, frame, live, 1, position.points)
+        child = new_position(worker, frame, live, 1, position.points)
+        child.minorities = position.minorities
+        return child
     column, flip, at = column_of(frame, point), label - 1, old.at
     for j in range(layers):
         used, old_bits = (old + j).used, (old + j).bits
@@ -148,19 +152,43 @@ def ones_in_block(frame: Frame, concepts: Concepts, block: int, start: int, stop
 
 
 @kernel
-def count_ones(worker: Worker, position: Position) -> Words:
-    """At j * 8 * blocks + x, the concepts of layer j that label x with 1, for each x worth asking."""
+def count_ones(worker: Worker, position: Position, points: Words) -> Words:
+    """At j * 8 * blocks + x, the concepts of layer j that label x with 1, for each x in the bitset."""
     frame = position.frame
     blocks = frame.blocks
     ones = take(worker, 8 * blocks * position.layers)
     for j in range(position.layers):
         layer, row = position.live + j, ones + 8 * blocks * j
         for block in range(blocks):
-            if byte_of(position.points, block):
+            if byte_of(points, block):
                 store_block(row + 8 * block, ones_in_block(frame, layer, block, 0, layer.used))
-        worker.work += 20 + blocks * (4 + layer.used)
+                worker.work += 2 + layer.used
+        worker.work += 20 + 2 * blocks
     worker.counts += 1
     return ones
+
+
+@kernel
+def even_enough(worker: Worker, position: Position, least: int) -> Words:
+    """The bitset of the points worth asking that may have `least` concepts on each side."""
+    points = filled(worker, position.frame.groups, 0)
+    for block in range(position.frame.blocks):
+        points[block >> 3] |= at_least(load_block(position.minorities + 8 * block), least) << 8 * (block & 7)
+    for group in range(position.frame.groups):
+        points[group] &= position.points[group]
+    return points
+
+
+@kernel
+def tighten_minorities(worker: Worker, position: Position, counted: Words, ones: Words) -> None:
+    """Takes in the counts of some points, for the states that follow from this one."""
+    old, size = position.minorities, position.live.size
+    position.minorities = new = take(worker, 8 * position.frame.blocks)
+    for block in range(position.frame.blocks):
+        fresh = byte_of(counted, block) != 0
+        counts = load_block((ones if fresh else old) + 8 * block)
+        store_block(new + 8 * block, smaller(counts, block_of(size) - counts) if fresh else counts)
+    worker.work += 4 * position.frame.blocks
 
 
 @inlined

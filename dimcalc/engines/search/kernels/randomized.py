@@ -4,7 +4,7 @@ A search is given a floor. It returns a lower and an upper bound; either the upp
 two differ only by rounding.
 """
 
-from dimcalc.engines.search.kernels.bits import bring_best, list_bits, move_of, point_of, take
+from dimcalc.engines.search.kernels.bits import MOVE_BITS, bring_best, has_bit, list_bits, move_of, point_of, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.machine import bit_length, viewer, words_of
 from dimcalc.engines.search.kernels.memo import UNBOUNDED
@@ -24,22 +24,24 @@ from dimcalc.engines.search.kernels.visits import (
 from dimcalc.engines.search.layout import NO_HORIZON, ONE, YES, Position, Record, Words, Worker, record
 
 Interval = tuple[int, int]
-_DEFERRED = -1
-"""In place of a lower bound: another worker is on the state."""
+_DEFERRED, _BY_COUNTING = -1, -2
+"""In place of a lower bound: another worker is on the state, or the upper bound took no search."""
 
 
 @record
 class Splits(Record):
-    """The points that might beat a floor."""
+    """A question about a state, the counts of its labels, and the points that are left to try."""
 
+    position: Position
+    horizon: int
+    """That of the sides."""
+    rounds: int
+    ones: Words
+    sizes: Words
     moves: Words
     count: int
-    ceilings: Words
-    """At 2x + y, an upper bound for W[x→y]; UNBOUNDED where that is W itself."""
-    rest: int
-    """The most that any point left out is worth."""
     most: int
-    """The most that any point is worth."""
+    """The most that any point is worth, by counting."""
 
 
 as_splits = viewer(Splits)
@@ -79,69 +81,63 @@ def within_horizon(bound: int, horizon: int) -> int:
 
 
 @inlined
-def next_horizon(horizon: int) -> int:
-    return max(horizon - 1, NO_HORIZON)
+def side_ceilings(worker: Worker, splits: Splits, point: int) -> Interval:
+    """Upper bounds for W[x→0] and W[x→1] by counting; UNBOUNDED for one that is the same question again."""
+    position, ones, sizes = splits.position, splits.ones, splits.sizes
+    layers, width = position.layers, 8 * position.frame.blocks
+    spare_ones = spare_zeros = 0
+    for j in range(layers - 1, -1, -1):
+        n_ones = ones[j * width + point]
+        n_zeros = (position.live + j).size - n_ones
+        sizes[j], sizes[layers + j] = n_zeros + spare_ones, n_ones + spare_zeros
+        spare_ones, spare_zeros = n_ones, n_zeros
+    zero = within_horizon(ceiling(worker, sizes, layers, splits.rounds)[0], splits.horizon)
+    one = within_horizon(ceiling(worker, sizes + layers, layers, splits.rounds)[0], splits.horizon)
+    worker.work += 16 * layers * layers
+    if splits.horizon == NO_HORIZON:
+        return zero if spare_ones else UNBOUNDED, one if spare_zeros else UNBOUNDED
+    return zero, one
 
 
 @kernel
-def weigh_splits(worker: Worker, position: Position, floor: int, horizon: int, rounds: int) -> Splits:
-    """Bounds each point's sides by counting, and lists those that might be worth more than the floor."""
-    frame, layers, live = position.frame, position.layers, position.live
-    width, size = 8 * frame.blocks, live.size
+def weigh_splits(worker: Worker, position: Position, horizon: int, rounds: int) -> Splits:
+    """Lists the points as moves, by the lesser of their sides."""
+    frame, layers, size = position.frame, position.layers, position.live.size
     splits = as_splits(take(worker, SPLITS_WORDS))
-    moves, ceilings, sizes = take(worker, width), take(worker, 2 * width), take(worker, 2 * layers)
-    ones, listed = count_ones(worker, position), list_bits(position.points, frame.groups, moves)
-    count = rest = most = 0
+    splits.position, splits.horizon, splits.rounds = position, max(horizon - 1, NO_HORIZON), rounds
+    splits.ones = ones = count_ones(worker, position, position.points)
+    splits.moves = moves = take(worker, 8 * frame.blocks)
+    splits.sizes = take(worker, 2 * layers)
+    listed, count, most = list_bits(position.points, frame.groups, moves), 0, 0
     for i in range(listed):
         point = moves[i]
-        unanimous = ones[point] == 0 or ones[point] == size
-        if unanimous and layers == 1:
-            continue
-        spare_ones = spare_zeros = 0
-        for j in range(layers - 1, -1, -1):
-            n_ones = ones[j * width + point]
-            n_zeros = (live + j).size - n_ones
-            sizes[j], sizes[layers + j] = n_zeros + spare_ones, n_ones + spare_zeros
-            spare_ones, spare_zeros = n_ones, n_zeros
-        zero = within_horizon(ceiling(worker, sizes, layers, rounds)[0], next_horizon(horizon))
-        one = within_horizon(ceiling(worker, sizes + layers, layers, rounds)[0], next_horizon(horizon))
-        if unanimous and horizon == NO_HORIZON:
-            zero, one = (zero, UNBOUNDED) if ones[point] else (UNBOUNDED, one)
-        bound = worth(zero, one)
-        most = max(most, bound)
-        if bound <= floor:
-            rest = max(rest, bound)
-            continue
-        ceilings[2 * point], ceilings[2 * point + 1] = zero, one
-        label = one < zero or (one == zero and 2 * ones[point] < size)
-        evenness = min(min(ones[point], size - ones[point]), 255)
-        moves[count] = move_of((min(zero, one) >> 26 << 8 | evenness) * (not unanimous), point, label)
-        count += 1
-    worker.work += 30 + listed * (4 + 12 * layers * layers)
-    splits.moves, splits.count, splits.ceilings, splits.rest, splits.most = moves, count, ceilings, rest, most
+        score, label = min(ones[point], size - ones[point]), 2 * ones[point] < size
+        if layers > 1:
+            zero, one = side_ceilings(worker, splits, point)
+            most, label = max(most, worth(zero, one)), label if one == zero else one < zero
+            score = min(zero, one) >> 26 << 8 | min(score, 255) if score else 1
+        moves[count] = move_of(score, point, label)
+        count += score > 0
+    if layers == 1:  # The ceiling is concave in the number of concepts, so the most even point has the highest.
+        zero, one = side_ceilings(worker, splits, point_of(bring_best(moves, 0, count)))
+        most = worth(zero, one)
+    worker.work += 30 + 6 * listed
+    splits.count, splits.most = count, most
     return splits
 
 
 @kernel
-def weigh_point(
-    worker: Worker,
-    position: Position,
-    splits: Splits,
-    move: int,
-    beat: int,
-    most: int,
-    horizon: int,
-    rounds: int,
-    patient: bool,
-) -> Interval:
+def weigh_point(worker: Worker, splits: Splits, move: int, beat: int, most: int, patient: bool) -> Interval:
     """Bounds on what a point is worth, close ones if that is above `beat`. The state is worth at most `most`."""
-    top, point, label = worker.top, point_of(move), move & 1
-    lesser, greater = splits.ceilings[2 * point + label], splits.ceilings[2 * point + 1 - label]
-    loops, greater, horizon = greater == UNBOUNDED, min(greater, most), next_horizon(horizon)
-    if not loops and worth(lesser, greater) <= beat:
-        return 0, worth(lesser, greater)
+    top, position, point, label = worker.top, splits.position, point_of(move), move & 1
+    zero, one = side_ceilings(worker, splits, point)
+    lesser, greater = (one, zero) if label else (zero, one)
+    loops, greater = greater == UNBOUNDED, min(greater, most)
+    if (bound := ONE + lesser if loops else worth(lesser, greater)) <= beat:
+        return _BY_COUNTING, bound
     need = beat - ONE if loops else max(beat - ONE, 2 * beat - ONE - greater)
-    low, high = bound_randomized(worker, after(worker, position, point, label), need, horizon, rounds, patient)
+    side = after(worker, position, point, label)
+    low, high = bound_randomized(worker, side, need, splits.horizon, splits.rounds, patient)
     worker.top = top
     if low == _DEFERRED:
         return low, high
@@ -149,25 +145,37 @@ def weigh_point(
         return ONE + low, ONE + high  # Ask the point until the other label comes.
     if high <= need or worker.halt:
         return (ONE + low) >> 1, worth(high, greater)
-    other = after(worker, position, point, 1 - label)
-    other_low, other_high = bound_randomized(worker, other, 2 * beat - ONE - high, horizon, rounds, patient)
+    side, need = after(worker, position, point, 1 - label), 2 * beat - ONE - high
+    other_low, other_high = bound_randomized(worker, side, need, splits.horizon, splits.rounds, patient)
     worker.top = top
     if other_low == _DEFERRED:
         return other_low, other_high
     return (ONE + low + other_low) >> 1, worth(high, min(other_high, greater))
 
 
+@inlined
+def drop_repeats(worker: Worker, position: Position, moves: Words, count: int) -> int:
+    """Keeps one move for each way of splitting the state, and returns how many that is."""
+    merge_points(worker, position)
+    kept = 0
+    for i in range(count):
+        moves[kept] = moves[i]
+        kept += has_bit(position.points, point_of(moves[i]))
+    return kept
+
+
 @kernel
-def try_points(worker: Worker, visit: Visit, splits: Splits, horizon: int, rounds: int) -> None:
+def try_points(worker: Worker, visit: Visit, splits: Splits) -> None:
     """Weighs the points, the most even first, and records the best in the visit."""
-    moves, count, upper = splits.moves, splits.count, splits.rest
+    moves, count, upper = splits.moves, splits.count, 0
     for patient in (False, True):
-        deferred = 0
-        for place in range(count):
+        place = deferred = 0
+        while place < count:
             move, beat = bring_best(moves, place, count), max(visit.floor, visit.lower)
             # Workers share the first point, since its value is what makes the others cheap.
             waits = patient or (place == 0 and visit.floor <= visit.lower)
-            low, high = weigh_point(worker, visit.position, splits, move, beat, visit.upper, horizon, rounds, waits)
+            low, high = weigh_point(worker, splits, move, beat, visit.upper, waits)
+            place += 1
             if low == _DEFERRED:
                 moves[deferred] = move
                 deferred += 1
@@ -176,6 +184,10 @@ def try_points(worker: Worker, visit: Visit, splits: Splits, horizon: int, round
             if visit.settled or worker.halt:
                 return
             upper = max(upper, high)
+            if low == _BY_COUNTING and splits.position.layers == 1:
+                break  # The points that are left are less even, so counting rules them out too.
+            if not splits.position.merged:
+                count = place + drop_repeats(worker, splits.position, moves + place, count - place)
         count = deferred
     upper = max(upper, visit.lower)
     learn(visit, 0, upper, upper > visit.floor)
@@ -201,22 +213,24 @@ def bound_randomized(
     most = within_horizon(most, horizon)
     if most <= max(floor, 0) or not proceed(worker, position.frame, layers):
         return 0, most
+    splits = weigh_splits(worker, position, horizon, rounds)
+    most = min(most, splits.most)
+    if most <= floor:
+        return 0, most
+    if horizon == NO_HORIZON and layers == 1 and size - (splits.moves[0] >> MOVE_BITS) <= 3:
+        return most, most  # Both sides of the most even point attain their ceilings.
     tier = bit_length(size * size) + 2 * layers
     visit = arrive(worker, position, key_of(worker, position), RANDOMIZED, horizon + 1, tier, floor, UNBOUNDED)
     learn(visit, 0, most, False)
-    if is_answered(visit):
-        return visit.lower, visit.upper
-    splits = weigh_splits(worker, position, floor, horizon, rounds)
-    if splits.count == 0:
-        return visit.lower, min(visit.upper, splits.most)
-    learn(visit, 0, splits.most, False)
-    consult_equivalents(worker, visit)
+    if not is_answered(visit):
+        consult_equivalents(worker, visit)
     if is_answered(visit):
         return visit.lower, visit.upper
     if not begin(worker, visit, patient):
         return _DEFERRED, visit.upper
-    merge_points(worker, visit.position)
-    try_points(worker, visit, weigh_splits(worker, visit.position, floor, horizon, rounds), horizon, rounds)
+    try_points(
+        worker, visit, weigh_splits(worker, visit.position, horizon, rounds) if visit.position.merged else splits
+    )
     leave(worker, visit)
     return visit.lower, visit.upper
 
@@ -236,12 +250,12 @@ def ask_best_points(worker: Worker, lower: int, horizon: int) -> int:
     if proceed(worker, position.frame, position.layers):
         merge_points(worker, position)
         rounds = ceiling_of(worker, position, worker.rounds - 1)[1]
-        splits = weigh_splits(worker, position, lower - 1, horizon, rounds)
+        splits = weigh_splits(worker, position, horizon, rounds)
         for place in range(splits.count):
             move = bring_best(splits.moves, place, splits.count)
-            low, high = weigh_point(worker, position, splits, move, lower - 1, most, horizon, rounds, True)
+            low, high = weigh_point(worker, splits, move, lower - 1, most, True)
             worker.n_found *= low < most
-            worker.found[worker.n_found] = point_of(move)
+            worker.found[worker.n_found] = position.frame.point_ids[point_of(move)]
             worker.n_found += high >= lower
             if low == most or worker.halt:
                 break

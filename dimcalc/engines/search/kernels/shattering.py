@@ -35,13 +35,14 @@ from dimcalc.engines.search.kernels.machine import (
     where,
     words_of,
 )
-from dimcalc.engines.search.kernels.memo import Key
+from dimcalc.engines.search.kernels.memo import UNBOUNDED, Key
 from dimcalc.engines.search.kernels.positions import (
     agreeing,
     asked_position,
     bitset_of,
     count_ones,
     counting_from,
+    even_enough,
     keep_splitting,
     list_concepts,
     measure,
@@ -230,21 +231,37 @@ def continue_below(worker: Worker, goal: Goal, node: Choice, points: Words, pati
 @kernel
 def repack_cells(worker: Worker, choice: Choice, counts: int) -> None:
     """Moves to a frame of just the candidates, in which each cell has words of its own, if that pays."""
-    used = words = 0
+    used = words = moved = 0
     for i in range(choice.n_cells):
-        used += (choice.cells + i).used
-        words += ((choice.cells + i).size + 63) >> 6
-    if not packing_pays(choice.frame, counts, used, words, choice.count) or words > 2 * choice.frame.words:
+        cell = choice.cells + i
+        used += cell.used
+        words += cell.used if is_dense(cell) else (cell.size + 63) >> 6
+        moved += cell.used >> 3 if is_dense(cell) else (cell.size + 63) >> 6
+    if words > 2 * choice.frame.words or not packing_pays(
+        choice.frame, counts, UNBOUNDED, used, words, moved, choice.count
+    ):
         return
     concepts, cells, start = take(worker, 64 * words), new_sets(worker, choice.n_cells), 0
     at = counting_from(worker, 0, words)
     for i in range(choice.n_cells):
-        members = concepts + 64 * start
-        size = list_concepts(choice.cells + i, members)
-        measure(cells + i, at + start, first_bits(worker, size), pad(members, size) >> 6)
-        start += (size + 63) >> 6
+        cell, members = choice.cells + i, concepts + 64 * start
+        if is_dense(cell):
+            for c in range(64 * cell.used):
+                members[c] = 64 * cell.at[c >> 6] + (c & 63)
+            measure(cells + i, at + start, cell.bits, cell.used)
+        else:
+            measure(
+                cells + i, at + start, first_bits(worker, cell.size), pad(members, list_concepts(cell, members)) >> 6
+            )
+        start += (cells + i).used
     choice.frame = pack(worker, choice.frame, concepts, words, choice.candidates, choice.count)
     choice.cells, choice.words, choice.candidates = cells, words, counting_from(worker, 0, choice.count)
+
+
+@inlined
+def is_dense(cell: Concepts) -> bool:
+    """Whether its words are so full that it is better to keep them than to move its concepts together."""
+    return cell.size > 44 * cell.used
 
 
 @kernel
@@ -287,12 +304,13 @@ def seek_orbits(worker: Worker, goal: Goal, choice: Choice, ahead: int, leaders:
     points = 8 * choice.frame.blocks if goal.below else choice.count
     allowance = orbit_allowance(worker, experience, ahead, 5 * colouring_work(choice.frame, size, choice.words, points))
     if allowance:
+        started = worker.work
         cut_up_to(worker, choice, choice.n_cells)
         candidate_orbits(worker, goal, choice, allowance, leaders)
-        found = False
+        dropped = 0
         for i in range(choice.count):
-            found |= leaders[i] != i
-        note_orbits(experience, found)
+            dropped += leaders[i] != i
+        note_orbits(worker, experience, started, ahead * dropped // choice.count)
     return allowance != 0
 
 
@@ -367,7 +385,8 @@ def finish_node(worker: Worker, goal: Goal, choice: Choice, patient: bool) -> in
     tier = tier_of(goal, choice.wanted)
     experience, work, counts = experience_of(worker, SUBSET, tier), worker.work, worker.counts
     if not goal.below and choice.wanted > 1 and choice.ready == choice.n_cells:
-        repack_cells(worker, choice, min((experience.counts >> 4) // choice.n_cells, MAX_FORESIGHT))
+        ahead = max(experience.counts, (experience + -1).counts) >> 4
+        repack_cells(worker, choice, min(ahead // choice.n_cells, 4 * MAX_FORESIGHT))
     if experience.work >> 4 < _WORTH_REMEMBERING:
         outcome = try_candidates(worker, goal, choice)
         gain_experience(worker, experience, work, counts)
@@ -394,14 +413,16 @@ def choice_key(goal: Goal, choice: Choice) -> Key:
 @kernel
 def find_node(worker: Worker, position: Position, key: Key, depth: int, level: int, chosen: Words) -> int:
     """Looks for the root of a tree, and on YES leaves its points in `chosen`."""
-    merge_points(worker, position)
     goal, choice = as_goal(take(worker, GOAL_WORDS)), as_choice(take(worker, CHOICE_WORDS))
     goal.position, goal.level, goal.below, goal.chosen = position, level, depth - 1, chosen
     goal.key0, goal.key1 = key
     goal.need = 1 << labels_on_branch(depth - 1, level + 1)
     frame, size = position.frame, position.live.size
-    ones, candidates, count = count_ones(worker, position), take(worker, 8 * frame.blocks), 0
-    for i in range(list_bits(position.points, frame.groups, candidates)):
+    even = new_position(worker, frame, position.live, 1, even_enough(worker, position, goal.need << level))
+    even.merged = position.merged or (depth == 1 and level == 0)
+    merge_points(worker, even)
+    ones, candidates, count = count_ones(worker, position, even.points), take(worker, 8 * frame.blocks), 0
+    for i in range(list_bits(even.points, frame.groups, candidates)):
         point = candidates[i]
         lesser = min(ones[point], size - ones[point])
         # The last level starts with the point that rules out the most; others with the one likeliest to succeed.

@@ -42,6 +42,7 @@ class Colouring(Record):
     live: Concepts
     members: Words
     points: Words
+    row_bits: Words
     n_points: int
     deadline: int
     """Once the worker's work passes this, all ties are broken by position."""
@@ -52,7 +53,7 @@ class Colouring(Record):
     """For each concept of the frame, what an equivalence must keep: its budget or its cell."""
     concepts: Words
     sides: Words
-    """The colour of side 0 of point x is at x, and that of side 1 at 64 * groups + x."""
+    """The colour of side 0 of a point is at its row bit, and that of side 1 is 64 * groups further on."""
 
 
 as_colouring = viewer(Colouring)
@@ -76,10 +77,11 @@ def new_colouring(
     colouring.members, colouring.concepts = take(worker, live.size), take(worker, 64 * frame.words)
     colouring.sides = filled(worker, 128 * frame.groups, 0)
     colouring.row_offsets, colouring.column_offsets = take(worker, live.size), take(worker, count)
-    colouring.weights = take(worker, max(live.size, count))
+    colouring.weights, colouring.row_bits = take(worker, max(live.size, count)), take(worker, count)
     for i in range(list_concepts(live, colouring.members)):
         colouring.row_offsets[i] = frame.row_starts[colouring.members[i]]
     for i in range(count):
+        colouring.row_bits[i] = frame.row_bits[points[i]]
         colouring.column_offsets[i] = column_of(frame, points[i]) - frame.columns
     for i in range(live.used):
         first = 64 * live.at[i]
@@ -121,7 +123,7 @@ def colour_sides(colouring: Colouring) -> None:
 @inlined
 def weigh_points(colouring: Colouring, sides: Words, weights: Words) -> int:
     """Weighs each point by what a concept gains from being on side 1. Returns the sum over all the sides 0."""
-    points, ones, zeros = colouring.points, sides + 64 * colouring.frame.groups, 0
+    points, ones, zeros = colouring.row_bits, sides + 64 * colouring.frame.groups, 0
     for i in range(colouring.n_points):
         weights[i] = plus(ones[points[i]], plus(~sides[points[i]], 1))
         zeros = plus(zeros, sides[points[i]])
@@ -143,7 +145,7 @@ def colour_concepts(colouring: Colouring) -> None:
 @inlined
 def side_at(colouring: Colouring, i: int) -> Words:
     """The colour of the i-th of the listed points' sides."""
-    return colouring.sides + (colouring.points[i >> 1] + (i & 1) * 64 * colouring.frame.groups)
+    return colouring.sides + (colouring.row_bits[i >> 1] + (i & 1) * 64 * colouring.frame.groups)
 
 
 @kernel

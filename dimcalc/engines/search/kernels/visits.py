@@ -54,8 +54,10 @@ _MAX_NESTING = 8000
 _WORTH_SHARING = 20_000
 _COUNTS_IN_A_NAMING = 120
 _MOST_NAMINGS = 8
+_TRUST = 6
+_GAIN = 2
 _CERTAIN = 1024
-_LEAST_HIT_RATE = _CERTAIN // 12
+_LEAST_HIT_RATE = _CERTAIN // 24
 """Hits come only once the memo has filled, so a twelfth of a state's work may go into its key on trust."""
 
 
@@ -179,15 +181,22 @@ def naming_work(position: Position) -> int:
 
 
 @inlined
+def credit(worker: Worker) -> int:
+    """The work that may yet go into symmetry: a share of all work so far, and whatever it has saved."""
+    return worker.work // _TRUST - worker.debt if worker.symmetry else 0
+
+
+@inlined
 def orbit_allowance(worker: Worker, experience: Experience, ahead: int, naming: int) -> int:
-    """The work to spend on finding orbits, or 0, with about this much work ahead. It is never more than all so far."""
-    allowance = min(ahead >> 2 + experience.barren, worker.work)
+    """The work to spend on finding orbits, or 0, with about this much work ahead."""
+    allowance = min(ahead >> 2 + experience.barren, credit(worker) + (worker.work >> 2))
     return allowance if worker.symmetry and allowance > 4 * naming else 0
 
 
 @inlined
-def note_orbits(experience: Experience, found: bool) -> None:
-    experience.barren = 0 if found else min(experience.barren + 1, 8)
+def note_orbits(worker: Worker, experience: Experience, started: int, saved: int) -> None:
+    experience.barren = 0 if saved else min(experience.barren + 1, 8)
+    worker.debt += worker.work - started - saved
 
 
 @kernel
@@ -215,9 +224,8 @@ def one_per_orbit(worker: Worker, position: Position, moves: Words, count: int, 
 @inlined
 def shape_pays(worker: Worker, visit: Visit, work: int) -> bool:
     hit_rate = max(_CERTAIN - visit.experience.miss_rate, _LEAST_HIT_RATE)
-    return worker.symmetry != 0 and work * hit_rate > max(visit.experience.effort, _CERTAIN) * naming_work(
-        visit.position
-    )
+    cost = max(visit.experience.effort, _CERTAIN) * naming_work(visit.position) // _CERTAIN
+    return cost < credit(worker) and _GAIN * work * hit_rate > _CERTAIN * cost
 
 
 @kernel
@@ -225,6 +233,7 @@ def find_shape(worker: Worker, visit: Visit) -> None:
     work, experience, expected = worker.work, visit.experience, naming_work(visit.position)
     visit.shape0, visit.shape1 = shape_of(worker, visit.position, visit.salt)
     visit.has_shape = True
+    worker.debt += worker.work - work
     experience.effort += (_CERTAIN * (worker.work - work) // expected - experience.effort) // 4
 
 
@@ -258,10 +267,9 @@ def arrive(
 def consult_equivalents(worker: Worker, visit: Visit) -> None:
     """Repacks the state and adds what the memo holds for equivalent ones, as far as experience says that these pay."""
     experience = visit.experience
-    counts = min(experience.counts >> 4, MAX_FORESIGHT) + _COUNTS_IN_A_NAMING * shape_pays(
-        worker, visit, experience.work >> 4
-    )
-    visit.position = tightened(worker, visit.position, counts)
+    naming = shape_pays(worker, visit, experience.work >> 4)
+    counts = min(experience.counts >> 4, MAX_FORESIGHT) + _COUNTS_IN_A_NAMING * naming
+    visit.position = tightened(worker, visit.position, counts, UNBOUNDED if naming else experience.work >> 4)
     if not shape_pays(worker, visit, experience.work >> 4):
         experience.miss_rate -= experience.miss_rate > 0 and worker.counts & 15 == 0  # So that it is tried again.
         return
@@ -270,6 +278,7 @@ def consult_equivalents(worker: Worker, visit: Visit) -> None:
     learn(visit, lower, upper, settled)
     experience.miss_rate += (_CERTAIN * (not is_answered(visit)) - experience.miss_rate) // 16
     if is_answered(visit):
+        worker.debt -= _GAIN * experience.work >> 4
         remember(
             worker, (visit.key0, visit.key1), visit.lower, visit.upper, visit.settled != 0, naming_work(visit.position)
         )
