@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,8 @@ from dimcalc.classes.tables import Ones, Packed, Table, digest, first_equal
 from dimcalc.errors import InputError
 
 Budgets = Sequence[int | None] | Mapping[str, int | None] | NDArray[np.integer[Any]]
+
+_BUDGETS = frozenset(range(MAX_BUDGET + 1))
 
 
 class ConceptClass(IndexedClass):
@@ -247,7 +248,7 @@ def _budget_array(budgets: Any, concepts: Names) -> NDArray[np.int16]:
     for concept, budget in given:
         if budget is None:
             continue
-        if isinstance(budget, bool) or not isinstance(budget, Real) or budget % 1 or not 0 <= int(budget) <= MAX_BUDGET:
+        if isinstance(budget, bool) or not isinstance(budget, int | float | np.number) or budget not in _BUDGETS:
             raise InputError(
                 f"the budget of concept {shown(concepts[concept])} is {shown(budget)}, "
                 f"but a budget is a whole number from 0 to {MAX_BUDGET}, never negative"

@@ -1,7 +1,7 @@
 """Classes from a rule, from measurements and from fitted models."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice, pairwise
+from itertools import islice, starmap, zip_longest
 from typing import Any, TypeVar
 
 import numpy as np
@@ -69,7 +69,7 @@ def cuts(
     names = [
         f"{name} {side} {cut}"
         for (name, _), distinct in zip(features, levels, strict=True)
-        for cut in (_between(low, high) for low, high in pairwise([*distinct.tolist(), None]))
+        for cut in starmap(_between, zip_longest(distinct.tolist(), distinct[1:].tolist()))
         for side in ("<=", ">")
     ]
     left_out = [f"No cuts were made in {', '.join(skipped[:10])}{', …' * (len(skipped) > 10)}."] if skipped else []

@@ -25,7 +25,7 @@ class Names:
         return Names(sorted({*mentions}, key=lambda name: (len(name) if name.isdecimal() else inf, name)))
 
     @staticmethod
-    def of_numbers(mentions: NDArray[np.int64]) -> tuple["Names", NDArray[np.intp]]:
+    def of_numbers(mentions: NDArray[np.int64]) -> tuple["Names", NDArray[np.integer[Any]]]:
         """The distinct numbers among these, by size, and the place among them of each mention."""
         if not mentions.size or mentions.min() < 0 or mentions.max() > 8 * mentions.size:
             numbers, places = np.unique(mentions, return_inverse=True)

@@ -84,7 +84,7 @@ def _has_names(sheet: Sheet, top: int, heading: str) -> bool:
 
 def _not_labels(sheet: Sheet, columns: Columns, top: int, picked: list[int], named: int) -> InputError:
     wrong = sheet.kinds[top:] > Kind.ONE
-    spoilt = wrong.any(axis=0)
+    spoilt = np.count_nonzero(wrong, axis=0).tolist()
     first, *others = [column for column in picked if spoilt[column]]
 
     def fault(column: int) -> str:
