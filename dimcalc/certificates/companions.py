@@ -160,7 +160,7 @@ def _concept(concept_class: ConceptClass, name: Any) -> int:
 def _columns(
     concept_class: ConceptClass, claim: Claim, body: Body, *, centred: bool
 ) -> Iterator[tuple[int, int, NDArray[np.bool_], NDArray[np.intp]]]:
-    """Each listed point after its place, with the listed concepts' labels there, or whether they are not the centre's."""
+    """For each listed point: its place, itself, the concepts' labels there (against any centre), and the concepts."""
     if _is_trivial(concept_class, claim):
         return
     points = [fields.point(concept_class, name, "points") for name in fields.field(body, "points", list, "the witness")]

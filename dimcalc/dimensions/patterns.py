@@ -30,8 +30,8 @@ _MEMO_BYTES = 2**25
 class Pattern(Companion, Generic[Rest]):
     """A pattern grows by one move at a time. Beams of growing width raise the lower bound.
 
-    In turns with them, an exhaustive search asks whether the upper bound can be met. It prunes the more, the higher
-    that bound is, so a run that is stopped has moved both bounds.
+    In turns with them, an exhaustive search asks for a pattern near the upper bound. It prunes the more, the more
+    it asks, so a run that is stopped has moved both bounds.
     """
 
     def __init__(self, concept_class: AnyClass, k: int = 0) -> None:
@@ -98,12 +98,15 @@ class Pattern(Companion, Generic[Rest]):
             beam = {rest: grown[rest] for rest in best}
 
     def _refutations(self, limits: Limits, bounds: Bounds) -> Iterator[None]:
+        stride, cost = 0, 0
         while True:
-            target = int(bounds.upper)
+            target = max(int(bounds.upper) - stride, int(bounds.lower) + 1)
+            previous, cost = cost, 0
             for start, whole in self.starts():
                 stack = [(whole, (start, None), self.moves(whole, target, limits))]
-                while stack:
+                while stack and bounds.lower < target:
                     yield
+                    cost += 1
                     rest, trail, moves = stack[-1]
                     need = target - len(stack)
                     for move, after in moves:
@@ -114,7 +117,10 @@ class Pattern(Companion, Generic[Rest]):
                     else:
                         stack.pop()
                         self._remember(rest, need, limits)
-            bounds.narrow(upper=target - 1)
+            if bounds.lower < target:
+                bounds.narrow(upper=target - 1)
+            # Strides grow only while asking for less has cost no more.
+            stride = min(2 * stride + 1, int(bounds.upper - bounds.lower) // 2) if cost <= previous else 0
             yield
 
     def _found(self, trail: Trail, size: int, bounds: Bounds) -> None:

@@ -34,7 +34,7 @@ class Star(Pattern[Differences]):
 
     def moves(self, rest: Differences, need: int, limits: Limits) -> Iterator[tuple[int, Differences]]:
         rows = sorted(rest, key=int.bit_count)
-        while rows := _usable(rows, need):
+        while _has_chains(rows := _usable(rows, need), need):
             limits.check()
             point = min(members(rows[0]), key=lambda point: sum([row >> point & 1 for row in rows]))
             bit = 1 << point
@@ -70,6 +70,21 @@ def _usable(rows: list[int], need: int) -> list[int]:
             return rows
         rows = [row for row in rows if row.bit_count() <= most]
     return []
+
+
+def _has_chains(rows: list[int], need: int) -> bool:
+    """Whether a greedy cover of the rows by nested chains takes `need` of them. A star has one row of each at most."""
+    tops: list[int] = []
+    for row in rows:
+        for place, top in enumerate(tops):
+            if top & row == top:
+                tops[place] = row
+                break
+        else:
+            tops.append(row)
+            if len(tops) >= need:
+                return True
+    return False
 
 
 def star(source: Any, **options: Unpack[Options]) -> Result:

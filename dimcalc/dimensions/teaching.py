@@ -52,7 +52,9 @@ class Teacher(Companion):
             held, allowed, known = cases.pop()
             # Only the nearest rivals are followed, until all of those are ruled out.
             rivals = [(points & allowed, rival) for points, rival in known if not points & held]
-            rivals = rivals or [(points & allowed, rival) for points, rival in self.nearest(concept, held, live)]
+            rivals = rivals or [
+                (points & allowed, rival) for points, rival in self.nearest(concept, held, live, _NEAREST)
+            ]
             if not rivals:
                 return held
             rivals.sort(key=lambda rival: rival[0].bit_count())
@@ -68,7 +70,7 @@ class Teacher(Companion):
             cases += reversed(opened)
         return steps
 
-    def nearest(self, concept: int, held: int, live: NDArray[np.bool_], count: int = _NEAREST) -> list[Rival]:
+    def nearest(self, concept: int, held: int, live: NDArray[np.bool_], count: int) -> list[Rival]:
         """The nearest live concepts that agree with this one on the points held."""
         words = self.words
         if held:
@@ -159,7 +161,7 @@ class Teaching(Teacher):
                     self._record(concept, len(crowd), [Step(crowd, None)], bounds)
                     yield
         for concept in sorted(self.sets, key=lambda concept: -self.sets[concept].bit_count()):
-            while (size := self.sets[concept].bit_count()) > bounds.lower:
+            while self.sets[concept].bit_count() > bounds.lower:
                 found = self.teach(concept, int(bounds.lower), live, limits)
                 if isinstance(found, int):
                     self._share(concept, found, int(bounds.lower))

@@ -39,16 +39,18 @@ class Threshold(Pattern[Rows]):
         rows = sorted(rest, key=int.bit_count)
         if _steps(rows) < need or rank(rows, need, limits) < need:
             return
-        holders, candidates = {}, reduce(or_, rows)
-        for point in members(candidates):
-            limits.check()
-            bit = 1 << point
-            holding = [row for row in rows if row & bit]
-            if reduce(and_, holding) & candidates == bit:
-                holders[point] = holding
-            else:  # Another candidate is 1 wherever this point is, and can take its place as the first.
-                candidates ^= bit
-        order = sorted(holders, key=lambda point: -len(holders[point]))
+        holders = {}
+        candidates = unseen = reduce(or_, rows)
+        for first in rows:
+            while fresh := first & candidates & unseen:
+                limits.check()
+                point = fresh.bit_length() - 1
+                bit = 1 << point
+                holders[point] = [row for row in rows if row & bit]
+                unseen ^= bit
+                # As the first point, this one can take the place of any that is 1 only where it is.
+                candidates &= reduce(or_, [row for row in rows if not row & bit], bit)
+        order = sorted(members(candidates), key=lambda point: -len(holders[point]))
         turns = zip_longest(*(_first_steps(point, holders[point], need, limits) for point in order))
         yield from filter(None, chain.from_iterable(turns))
 
