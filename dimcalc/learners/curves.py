@@ -77,19 +77,21 @@ class Curve:
 
     def figure(self, title: str = "", *, log_x: bool = True) -> "Figure":
         """A plot on which 1/n is a straight line; or, without `log_x`, on which an exponential rate is."""
+        # A logarithmic axis has no place for 0: a band that reaches it runs off the bottom, and a line ends.
+        floor = min([1 / self.sizes[-1], *(row["error"] for row in self.rows() if row["error"])]) / 4
         series = []
         for name in self.errors:
-            # A logarithmic axis has no place for 0, so the legend says where a line ends.
             mean, (lower, upper) = self.mean(name), self.band(name)
             last = max(np.flatnonzero(mean), default=-1)
             ending = f" (0 from n = {self.sizes[last + 1]})" if last + 1 < len(self.sizes) else ""
-            mean, lower, upper = (
-                np.where(mean > 0, y, np.nan).tolist() for y in (mean, np.maximum(lower, mean / 10), upper)
-            )
-            series.append(Series(name + ending, self.sizes, mean, lower, upper))
+            line, low, high = (np.where(mean > 0, y, np.nan).tolist() for y in (mean, np.maximum(lower, floor), upper))
+            series.append(Series(name + ending, self.sizes, line, low, high))
         series.append(Series("1/n", self.sizes, [1 / size for size in self.sizes], dashed=True))
         y_label = f"mean error of {self.trials:,} trials, with 95% band"
-        return line_plot(series, "sample size n", y_label, title, log_x=log_x, log_y=True)
+        figure = line_plot(series, "sample size n", y_label, title, log_x=log_x, log_y=True)
+        figure.axes[0].set_ylim(floor, 1.2)
+        figure.axes[0].title.set_fontsize("medium")
+        return figure
 
 
 def curve(
@@ -120,10 +122,10 @@ def curve(
     errors = {name: np.zeros((trials, len(sizes))) for name in chosen}
     done, stop = 0, None
     try:
-        for done in range(trials):
-            rng = np.random.default_rng([seed, done])
+        for trial in range(trials):
+            rng = np.random.default_rng([seed, trial])
             drawn = distribution if isinstance(distribution, Distribution) else distribution(rng)
-            if not done or drawn is not distribution:
+            if not trial or drawn is not distribution:
                 sets.fitting(sets.sample(drawn.examples), "the labels of the distribution")
             sample = drawn.sample(sizes[-1], rng)
             for name, learner in chosen.items():
@@ -132,10 +134,10 @@ def curve(
                 for place, size in enumerate(sizes):
                     game.limits.check()
                     learner.fit(sample[:size])
-                    errors[name][done, place] = drawn.error(learner.predict)
+                    errors[name][trial, place] = drawn.error(learner.predict)
+            done += 1
             if progress:
-                progress(done + 1, trials)
-        done = trials
+                progress(done, trials)
     except (Stopped, KeyboardInterrupt) as reason:
         if done < 2:
             raise

@@ -57,7 +57,7 @@ RandomDistribution: TypeAlias = Callable[[np.random.Generator], Distribution]
 
 
 def littlestone_hard(source: Any, *, depth: int | None = None) -> RandomDistribution:
-    """Mass 2^-(j+1) on the node at depth j of a random branch of a Littlestone tree, the deepest unless `depth` is given."""
+    """Mass 2^-(j+1) on the node at depth j of a random branch of a Littlestone tree; by default the deepest."""
     game = Game.of(source)
     state = table_of(game).state()
     depth = _depth(depth, "Littlestone", lambda depth: game.engine.has_littlestone_tree(state, depth))

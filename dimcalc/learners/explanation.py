@@ -11,7 +11,7 @@ import numpy as np
 
 from dimcalc.classes.experts import Experts
 from dimcalc.classes.sizes import check_size
-from dimcalc.classes.states import State
+from dimcalc.classes.states import State, census
 from dimcalc.errors import Stopped
 from dimcalc.learners.game import Game, as_label, state_of
 from dimcalc.learners.rounds import Example, check_fit
@@ -99,6 +99,6 @@ def _points(game: Game, state: State) -> list[int]:
     if not isinstance(named, Experts) or named.n_concepts <= MOST_EXPERTS_IN_FULL:
         check_size("points to explain", named.n_points, MAX_MOVES)
         return list(range(named.n_points))
-    counts = np.bincount(state[state >= 0]).tolist()
+    counts = [count for _, count in sorted(census(state).items(), reverse=True)]
     check_size("columns of advice to explain", prod(count + 1 for count in counts), MAX_MOVES)
     return [named.tally_point(state, ones) for ones in product(*(range(count + 1) for count in counts))]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from math import ceil
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -76,6 +77,7 @@ class Game:
         self.littlestone = remember(self._littlestone)
         self.randomized = remember(self._randomized)
         self.deeper_side = remember(self._deeper_side)
+        self.chance_of_one = remember(self._chance_of_one)
 
     @staticmethod
     def of(source: Any) -> "Game":
@@ -123,3 +125,19 @@ class Game:
         states = [*map(state_of, sides)]
         ceilings = [volume_bound(census(state)) for state in states]
         return deeper_label(ceilings, lambda label, depth: self.engine.has_littlestone_tree(states[label], depth))
+
+    def _chance_of_one(self, position: Position, point: int, horizon: int | None) -> Fraction:
+        """(1 + RL(W[x→1]) - RL(W[x→0])) / 2 clipped to [0, 1], with `horizon` rounds left after this one."""
+        sides = self.after(position, point, 0), self.after(position, point, 1)
+        if sides[0] == sides[1]:  # No concept is left.
+            return Fraction(1, 2)
+        if horizon is None and position in sides:  # The other side is worth at least 1 less.
+            return Fraction(position == sides[1])
+        # A lead of 1 is clipped. As RL ≥ L / 2, a complete tree can show one, far sooner than the larger side's RL.
+        states = [*map(state_of, sides)]
+        larger = int(states[1].sum() > states[0].sum())
+        depth = ceil(2 * (self.randomized(sides[1 - larger], horizon) + 1))
+        if (horizon is None or depth <= horizon) and self.engine.has_littlestone_tree(states[larger], depth):
+            return Fraction(larger)
+        chance = (1 + self.randomized(sides[1], horizon) - self.randomized(sides[0], horizon)) / 2
+        return min(max(chance, Fraction(0)), Fraction(1))

@@ -52,7 +52,7 @@ class LinearRate:
         fails = cache(lambda avoider: any(self._meetings(avoider, sample[quarter:half])))
         self._voters = least_good_batches(sample[:quarter], self._play, fails) or [self._play(sample[:half])]
         self._seen, self._fitting = sorted({point for point, _ in sample[half:]}), self._sets.fitting(sample[half:])
-        self._avoiding_seen: dict[Avoider, Live] = {}
+        self._narrowed: dict[Avoider, tuple[list[int], Live]] = {}
         return self
 
     def predict(self, point: Point) -> int:
@@ -65,10 +65,12 @@ class LinearRate:
         if (ones := fitting & self._sets.sides(asked)[1]) in (0, fitting):
             return int(bool(ones))
         self._sets.game.limits.check()
-        if avoider not in self._avoiding_seen:
-            self._avoiding_seen[avoider] = self._avoiding(avoider, avoider.live, combinations(self._seen, avoider.size))
-        with_asked = (sorted((*others, asked)) for others in combinations(self._seen, avoider.size - 1))
-        live = self._avoiding(avoider, self._avoiding_seen[avoider], with_asked)
+        if avoider not in self._narrowed:
+            # Where the concepts agree on a point, the named pattern is one that none of them shows.
+            split = [x for x in self._seen if avoider.live & self._sets.sides(x)[1] not in (0, avoider.live)]
+            self._narrowed[avoider] = split, self._avoiding(avoider, avoider.live, combinations(split, avoider.size))
+        split, live = self._narrowed[avoider]
+        live = self._avoiding(avoider, live, (sorted((*rest, asked)) for rest in combinations(split, avoider.size - 1)))
         return self._graph.predict(live, fitting, self._seen, asked, avoider.size - 1)
 
     def _avoiding(self, avoider: Avoider, live: Live, tuples: Iterable[Sequence[int]]) -> Live:
@@ -77,7 +79,7 @@ class LinearRate:
         for points in tuples if avoider.value else ():
             if not live & self._fitting:
                 break
-            live &= ~self._forbidden(avoider, tuple(points))[1]
+            live ^= live & self._forbidden(avoider, tuple(points))[1]
         return live
 
     def _play(self, batch: Sample) -> Avoider:

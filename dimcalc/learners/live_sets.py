@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from dimcalc.classes.bitsets import as_bitset
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.states import State
 from dimcalc.errors import InputError
@@ -63,5 +64,5 @@ class LiveSets:
 
     def _sides(self, point: int) -> tuple[Live, Live]:
         """The concepts that label a point 0, and those that label it 1."""
-        ones = int.from_bytes(np.packbits(self.table.column(point), bitorder="little").tobytes(), "little")
+        ones = as_bitset(self.table.column(point))
         return self.everything ^ ones, ones

@@ -1,11 +1,12 @@
 """The one-inclusion graph predictor of Haussler, Littlestone and Warmuth (1994)."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
+from dimcalc.classes.bitsets import as_bitset, members
 from dimcalc.errors import InputError
 from dimcalc.learners.game import Point
 from dimcalc.learners.live_sets import Live, LiveSets
@@ -38,13 +39,9 @@ class OneInclusion:
     def __init__(self, sets: LiveSets) -> None:
         self._sets = sets
         # Edges start out pointing at the label that most concepts give, which often leaves nothing to repair.
-        self._usual = sum(
-            (2 * sets.sides(point)[1].bit_count() > sets.table.n_concepts) << point
-            for point in range(sets.table.n_points)
-        )
-        self._rows = np.array(
-            [int.from_bytes(row.tobytes(), "little") ^ self._usual for row in sets.table.rows], object
-        )
+        ones = np.array([sets.sides(point)[1].bit_count() for point in range(sets.table.n_points)])
+        self._usual = as_bitset(2 * ones > sets.table.n_concepts)
+        self._rows = np.array([as_bitset(row) ^ self._usual for row in sets.table.rows], object)
 
     def predict(self, live: Live, fitting: Live, seen: Iterable[int], asked: int, out_degree: int) -> int:
         """The head of the edge that the sample leaves open. `fitting` are the concepts that agree with the sample."""
@@ -62,7 +59,7 @@ def reversed_edges(vertices: set[int], out_degree: int) -> set[Edge]:
 
     The answer depends on the set of vertices alone, and not on which point is asked; the guarantee rests on that.
     """
-    edges = [(tail, tail ^ bit) for tail in vertices for bit in _bits(tail) if tail ^ bit in vertices]
+    edges = [(tail, head) for tail in vertices for point in members(tail) if (head := tail ^ 1 << point) in vertices]
     degrees = Counter(tail for tail, _ in edges)
     if max(degrees.values(), default=0) <= out_degree:
         return set()
@@ -86,9 +83,3 @@ def reversed_edges(vertices: set[int], out_degree: int) -> set[Edge]:
     if solution.flow_value < excess[excess > 0].sum():
         raise InputError(f"this one-inclusion graph has no orientation with out-degree {out_degree}")
     return {edges[place] for place in np.flatnonzero(solution.flow[tails, heads] > 0)}
-
-
-def _bits(number: int) -> Iterator[int]:
-    while number:
-        yield (bit := number & -number)
-        number ^= bit

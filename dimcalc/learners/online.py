@@ -81,14 +81,7 @@ class RandSOA(_Follower):
         return self.game.randomized(self._start, self.horizon)
 
     def predict(self, point: Point) -> Fraction:
-        left, number = self._left_after_round(), self.game.number(point)
-        zero, one = (self.game.after(self.position, number, label) for label in (0, 1))
-        if zero == one:
-            return Fraction(1, 2)  # No concept is left.
-        if left is None and self.position in (zero, one):  # The other side is worth at least 1 less.
-            return Fraction(self.position == one)
-        chance = (1 + self.game.randomized(one, left) - self.game.randomized(zero, left)) / 2
-        return min(max(chance, Fraction(0)), Fraction(1))
+        return self.game.chance_of_one(self.position, self.game.number(point), self._left_after_round())
 
     def update(self, point: Point, label: int) -> None:
         left = self._left_after_round()

@@ -1,11 +1,13 @@
 """Reads files of examples and of masses: tables with a point in each row."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
+from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.experts import Experts
 from dimcalc.classes.formats.sheet import Kind, Sheet, folded, is_index_heading, kind_of, read_sheet
 from dimcalc.classes.names import shown
@@ -42,7 +44,8 @@ def read_masses(source: Any, path: StrPath) -> tuple[dict[str, float], dict[str,
     """The masses in a table with the columns `point,mass`, and the labels if it also has the column `label`."""
     with located(path):
         records = _Records(Game.of(source), read_sheet(read_bytes(path)), "mass", ["point", "mass", "label"])
-        points, lines = records.points(), {}
+        points = records.points()
+        lines: dict[str, int] = {}
         for point, line in zip(points, records.lines, strict=True):
             if lines.setdefault(point, line) != line:
                 raise InputError(f"line {line}: the point {shown(point)} already has a mass, on line {lines[point]}")
@@ -51,7 +54,7 @@ def read_masses(source: Any, path: StrPath) -> tuple[dict[str, float], dict[str,
 
 
 class _Records:
-    """The rows under a header that names the `needed` column; or, without one, rows with columns in the `usual` order."""
+    """The rows under a header that names the `needed` column; without one, the columns are in the `usual` order."""
 
     def __init__(self, game: Game, sheet: Sheet, needed: str, usual: list[str]) -> None:
         self._game, self._sheet, self._top = game, sheet, 0
@@ -105,8 +108,20 @@ class _Records:
         return labels
 
     def _point(self, name: str) -> str:
+        """The class's own spelling of a name, which may differ in letter case if that leaves no doubt."""
+        if not name and "" not in self._spellings:
+            raise InputError("the point is missing")
+        if len(spellings := self._spellings.get(name.casefold(), [])) == 1:
+            return spellings[0]
         self._game.number(name)
         return name
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        named, spellings = self._game.concept_class, defaultdict(list)
+        for name in named.points if isinstance(named, ConceptClass) else ():
+            spellings[name.strip().casefold()].append(name)
+        return spellings
 
     def _cells(self, place: int, read: Callable[[str], T]) -> list[T]:
         values, once = [], cache(read)

@@ -40,7 +40,7 @@ class Round:
     @property
     def loss(self) -> Chance:
         """The chance of a mistake in this round."""
-        return abs(self.prediction - self.label)
+        return _loss(self.prediction, self.label)
 
 
 def run(learner: Learner, examples: Iterable[Example]) -> Iterator[Round]:
@@ -54,7 +54,7 @@ def run(learner: Learner, examples: Iterable[Example]) -> Iterator[Round]:
     for point, given in examples:
         prediction, label = _prediction(learner, point), as_label(given)
         learner.update(point, label)
-        mistakes += abs(prediction - label)
+        mistakes += _loss(prediction, label)
         yield Round(point, prediction, label, mistakes)
 
 
@@ -72,7 +72,7 @@ def play(learner: Learner, adversary: Adversary) -> Iterator[Round]:
         if (label := adversary.answer(prediction)) is None:
             return
         learner.update(point, label)
-        mistakes += abs(prediction - label)
+        mistakes += _loss(prediction, label)
         yield Round(point, prediction, label, mistakes)
 
 
@@ -100,6 +100,10 @@ def check_fit(game: Game, examples: Sequence[Example], k: int, step: str = "roun
                 f"no concept fits within its budget after {step} {number} ({shown(point)} = {label}); "
                 + (f"the least k that fits them all is {least}" if least else f"{beyond}no k up to {MAX_BUDGET} fits")
             )
+
+
+def _loss(prediction: Chance, label: int) -> Chance:
+    return 1 - prediction if label else prediction
 
 
 def _prediction(learner: Learner, point: str) -> Chance:

@@ -27,7 +27,12 @@ FORMATS = {
 """The format of each extension."""
 
 _TREES = ("littlestone", "randomized", "vcl")
-_TITLES = {"randomized": "Randomized Littlestone dimension", "vcl": "VCL dimension", "vc": "VC dimension"}
+_TITLES = {
+    "randomized": "Randomized Littlestone dimension",
+    "vcl": "VCL dimension",
+    "vc": "VC dimension",
+    "star": "Star number",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +79,8 @@ def draw(
 ) -> Picture:
     """The picture of a witness, or of a result's witness, which is also saved if a `path` is given.
 
-    A large tree is cut to a readable top, or to `depth` levels. `math` typesets what names have between dollar signs.
+    A large one is cut to a readable top, or to `depth` levels of a tree or rows of a table. `math` typesets what names
+    have between dollar signs.
 
     >>> import dimcalc
     >>> draw(dimcalc.littlestone(["00", "01"]))
@@ -93,7 +99,7 @@ def draw(
     if witness.claim.bound < 0:
         diagram = Diagram(Grid([], []), ["There is no concept to show."])
     else:
-        diagram = tree_diagram(witness, depth) if witness.claim.dimension in _TREES else grid_diagram(witness)
+        diagram = (tree_diagram if witness.claim.dimension in _TREES else grid_diagram)(witness, depth)
     if title:
         diagram.caption[:0] = _title(witness)
     picture = Picture(diagram, math)

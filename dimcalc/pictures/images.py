@@ -21,6 +21,7 @@ from dimcalc.pictures.page import FONT_SIZES, Page, Role, Text
 from dimcalc.pictures.plots import figure_bytes
 
 _FONT = "DejaVu Sans"
+_SLACK = 1.03  # Hinting, or another font, can make a line a little wider than its outline.
 _lock = threading.RLock()
 
 
@@ -35,10 +36,10 @@ def typesetting() -> Iterator[None]:
 def text_width(text: str, role: Role, math: bool = False) -> float:
     """The width of a line in points."""
     source, is_math = _source(text, math)
-    font = FontProperties([_FONT], size=FONT_SIZES[role])
+    font = FontProperties(family=[_FONT], size=FONT_SIZES[role])
     try:
         with typesetting():
-            return text_to_path.get_text_width_height_descent(source, font, is_math)[0]
+            return _SLACK * text_to_path.get_text_width_height_descent(source, font, is_math)[0]
     except ValueError as error:
         raise InputError(f"cannot typeset {shown(text)}: {str(error).strip().splitlines()[-1]}") from None
 
@@ -68,7 +69,7 @@ def _characters(path: str) -> frozenset[str]:
 def _fonts_for(texts: list[Text]) -> list[str]:
     """The usual font, and installed ones for any characters that it lacks."""
     fonts = [_FONT]
-    missing = {*"".join(text.text for text in texts)} - _characters(findfont(FontProperties([_FONT])))
+    missing = {*"".join(text.text for text in texts)} - _characters(findfont(FontProperties(family=[_FONT])))
     for font in sorted(fontManager.ttflist, key=lambda font: font.name) if missing else ():
         usable = font.style == "normal" and font.weight == 400 and not font.name.startswith("Last Resort")
         if usable and missing & _characters(font.fname):
@@ -80,7 +81,7 @@ def _fonts_for(texts: list[Text]) -> list[str]:
 
 
 def _figure(page: Page, fonts: list[str], math: bool) -> Figure:
-    figure = Figure((page.width / 72, page.height / 72), facecolor="white", layout="none")
+    figure = Figure((page.width / 72, page.height / 72), facecolor="white")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, page.width), ylim=(page.height, 0))
     axes.set_axis_off()
     pen: dict[str, Any] = {"edgecolor": f"#{COLOURS['line']}", "linewidth": 0.7, "clip_on": False, "snap": False}
@@ -92,7 +93,7 @@ def _figure(page: Page, fonts: list[str], math: bool) -> Figure:
         else:
             axes.add_artist(PathPatch(Path(stroke.spots), fill=False, joinstyle="round", **pen))
     for shape in page.shapes:
-        fill = pen | {"facecolor": f"#{COLOURS[shape.kind]}"}
+        fill: dict[str, Any] = pen | {"facecolor": f"#{COLOURS[shape.kind]}"}
         if shape.kind == "question":
             (left, top), _, (right, bottom), _ = shape.corners
             rounded = BoxStyle("round", pad=0, rounding_size=7)
@@ -108,7 +109,7 @@ def _figure(page: Page, fonts: list[str], math: bool) -> Figure:
             text.y + drop * (not up),
             source,
             color=f"#{COLOURS['mistake' if text.role == 'mistake' else 'ink']}",
-            fontproperties=FontProperties(fonts, size=size),
+            fontproperties=FontProperties(family=fonts, size=size),
             ha="left" if up else text.anchor,
             va="baseline",
             rotation=90 * up,

@@ -83,7 +83,7 @@ class Upright(_Layout):
         return max((self._size(node)[1] for node in level if node.edges), default=0) + 36
 
     def _reach(self, node: Subtree, edge: str, early: bool) -> Spot:
-        half, text = self._size(node)[0] / 2, self._measure(edge, "edge") + 2
+        half, text = self._size(node)[0] / 2, self._measure(edge, "edge") + PADDING
         loop = _LOOP + self._measure(node.loop, "edge") if node.loop else 0
         return max(half, text * early), max(half + loop, text * (not early))
 

@@ -64,7 +64,9 @@ def fitting_concept(named: AnyClass, k: int, leaf: Tree, branch: Branch) -> tupl
     errs = np.array([table.column(point) != label for point, label in branch], bool).reshape(-1, len(state))
     counts = errs.sum(axis=0)
     concept = int(np.where(counts <= state, counts, len(branch) + 1).argmin())
-    return name_text(table.concept_name(concept)), [branch[place][0] for place in np.flatnonzero(errs[:, concept])]
+    return name_text(table.concept_name(concept)), [
+        branch[place][0] for place in np.flatnonzero(errs[:, concept]).tolist()
+    ]
 
 
 def _leaf(named: AnyClass, k: int, leaf: Tree, branch: Branch) -> Subtree:

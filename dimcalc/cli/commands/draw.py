@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_search(parser)
     group = parser.add_argument_group("the picture")
     group.add_argument("-o", "--output", metavar="FILE", help="where to write it")
-    group.add_argument("--depth", metavar="D", type=options.natural, help="the levels of a tree to draw")
+    group.add_argument("--depth", metavar="D", type=options.natural, help="the levels of a tree, or rows of a table")
     group.add_argument("--math", action="store_true", help="typeset what names have between dollar signs")
     group.add_argument("--no-title", action="store_true", help="leave out the line that states the bound")
     group.add_argument("-q", "--quiet", action="store_true", help="show no messages and no progress")
