@@ -80,6 +80,9 @@ def run(args: Namespace) -> int:
         progress.title = _qualified(source, **question)
         outcome = _measure(args, lambda: load(source), question, Clock(args.timeout), progress)
         document = outcome.document
+        if len(classes) == 1 and outcome.given is not None and not (progress.done or args.quiet or args.json):
+            with progress.paused():
+                output.say(f"read {output.size_text(outcome.given)}")
         if outcome.stopped == "interrupt" and document["exact"]:
             raise KeyboardInterrupt
         columns = Row.columns(parameters, {name: question[name] for name in ranged})
