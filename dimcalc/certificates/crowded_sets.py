@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcalc.certificates.positions import TablePosition
+from dimcalc.classes.bitsets import as_bitset
 from dimcalc.classes.reductions import distinct_points
 from dimcalc.classes.tables import Numbers, Packed, blocks
 
@@ -93,21 +94,17 @@ class Cells:
 
     def rest_on(self, other: TablePosition) -> None:
         """Takes in a listed state that is too shallow to go under an edge."""
-        self._outsides.append(_bits(~np.isin(self._position.live, other.live, assume_unique=True)))
+        self._outsides.append(as_bitset(~np.isin(self._position.live, other.live, assume_unique=True)))
 
     def unmet(self, points: tuple[int, ...]) -> list[dict[int, int]]:
         """The labellings of the points, the smallest cell first; or none, if some cell lies in such a state."""
         cells: list[tuple[int, dict[int, int]]] = [((1 << len(self._position.live)) - 1, {})]
         for x in points:
             if x not in self._columns:
-                self._columns[x] = _bits(self._position.column(x))
+                self._columns[x] = as_bitset(self._position.column(x))
             sides = ~self._columns[x], self._columns[x]
             cells = [(cell & sides[y], {**labels, x: y}) for cell, labels in cells for y in (0, 1)]
         cells.sort(key=lambda pair: pair[0].bit_count())
         if any(not cell & outside for cell, _ in cells for outside in reversed(self._outsides)):
             return []
         return [labels for _, labels in cells]
-
-
-def _bits(marks: NDArray[np.bool_]) -> int:
-    return int.from_bytes(np.packbits(marks, bitorder="little").tobytes(), "little")

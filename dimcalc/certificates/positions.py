@@ -15,7 +15,7 @@ from dimcalc.classes.base import AnyClass
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.experts import Experts
 from dimcalc.classes.states import State, census
-from dimcalc.classes.tables import Numbers, Packed, blocks
+from dimcalc.classes.tables import Numbers, Ones, Packed, blocks
 from dimcalc.errors import InputError, Rejected
 
 MAX_SPLITS = 2**22
@@ -101,6 +101,18 @@ class TablePosition(Position):
             return total[points]
         places, found = _find(points, table.take(concepts).points)
         return np.bincount(places[found], minlength=len(points))
+
+    def matrix(self) -> NDArray[np.bool_]:
+        """The label that each live concept gives at each move."""
+        table = self.concept_class.table
+        if isinstance(table, Packed):
+            return table.matrix(self.live)
+        ones = table.take(self.live)
+        return (
+            Ones(ones.starts, np.searchsorted(self.points, ones.points).astype(np.int32), len(self.points))
+            .packed()
+            .matrix()
+        )
 
     def column(self, point: int) -> NDArray[np.bool_]:
         """The label that each live concept gives to a point."""

@@ -10,6 +10,7 @@ from dimcalc.certificates.crowded_sets import Cells, asked_and_need, crowded_set
 from dimcalc.certificates.documents import Claim
 from dimcalc.certificates.obligations import Bound, Obligations
 from dimcalc.certificates.positions import Position, TablePosition, first_position
+from dimcalc.certificates.renamings import check_renaming
 from dimcalc.certificates.shattering import TREE_DIMENSIONS
 from dimcalc.classes.base import AnyClass
 from dimcalc.classes.states import census, horizon_gap, volume_bound
@@ -28,16 +29,30 @@ class Listed:
     depth: int
     uses: list[int]
 
+    def horizon(self, claim: Claim) -> int | None:
+        """The rounds that are left."""
+        return None if claim.horizon is None else claim.horizon - self.depth
+
+
+def depth_matters(claim: Claim) -> bool:
+    """Whether a state poses another question at another depth."""
+    return claim.horizon is not None or claim.dimension == "vcl"
+
 
 def check_upper_bound(concept_class: AnyClass, claim: Claim, body: Mapping[str, Any]) -> None:
     """Raises Rejected unless the body proves the claim."""
     method = fields.field(body, "method", str, "the proof")
+    unknown = Rejected(f"there is no proof of {claim.dimension} by the method {method!r}")
     if method == "drat":
         from dimcalc.certificates.drat import check_drat
 
         check_drat(concept_class, claim, dict(body))
     elif claim.dimension not in TREE_DIMENSIONS:
-        raise Rejected(f"there is no proof of {claim.dimension} by the method {method!r}")
+        from dimcalc.certificates.companions import PROOF_RULES
+
+        if (claim.dimension, method) not in PROOF_RULES:
+            raise unknown
+        PROOF_RULES[claim.dimension, method](concept_class.listed(), claim, dict(body))
     elif method == "counting":
         if not counting_suffices(concept_class, claim):
             raise Rejected(f"counting alone does not give the bound {claim.bound}")
@@ -46,7 +61,7 @@ def check_upper_bound(concept_class: AnyClass, claim: Claim, body: Mapping[str, 
     elif method == "interval" and claim.dimension == "randomized":
         _check_interval(concept_class, claim, body)
     else:
-        raise Rejected(f"there is no proof of {claim.dimension} by the method {method!r}")
+        raise unknown
 
 
 def counting_suffices(concept_class: AnyClass, claim: Claim) -> bool:
@@ -81,18 +96,22 @@ def _check_interval(concept_class: AnyClass, claim: Claim, body: Mapping[str, An
 def _check_states(concept_class: AnyClass, claim: Claim, entries: list[Any]) -> None:
     states = _read_states(concept_class, claim, entries)
     for place, state in enumerate(states):
-        horizon = None if claim.horizon is None else claim.horizon - state.depth
+        horizon = state.horizon(claim)
         if counting_bound(claim.dimension, state.position.levels, concept_class.n_points, horizon) <= state.upper:
             continue
         if state.upper < 0:
             raise Rejected(f"state {place} is not empty, so its bound cannot be {state.upper}")
         # A state with more rounds left, or smaller VCL nodes, only has it easier.
-        used = [states[other] for other in state.uses]
-        if claim.dimension == "vcl" or horizon is not None:
-            used = [other for other in used if other.depth <= state.depth + 1]
-        fault = (
-            _open_move(claim, state, used, horizon) if claim.dimension in _ONE_POINT else _open_set(claim, state, used)
-        )
+        renamed = "renaming" in entries[place]
+        deepest = state.depth + (not renamed) if depth_matters(claim) else len(states)
+        used = [other for other in state.uses if states[other].depth <= deepest]
+        if renamed:
+            # Renamings must not go round in a circle, in which no state would be checked.
+            twins = [states[other] for other in used if "renaming" not in entries[other]]
+            _check_twin(state, twins, entries[place], f"state {place}")
+            continue
+        open_part = _open_move if claim.dimension in _ONE_POINT else _open_set
+        fault = open_part(claim, state, [states[other] for other in used])
         if fault:
             raise Rejected(f"state {place} is not shown to stay within {state.upper}: nothing answers {fault}")
 
@@ -120,8 +139,17 @@ def _read_states(concept_class: AnyClass, claim: Claim, entries: list[Any]) -> l
     return states
 
 
-def _open_move(claim: Claim, state: Listed, used: list[Listed], horizon: int | None) -> str | None:
-    owed = Obligations(state.position, claim.dimension == "randomized", state.upper, horizon)
+def _check_twin(state: Listed, twins: list[Listed], entry: Mapping[str, Any], place: str) -> None:
+    if len(twins) != 1 or twins[0].upper > state.upper or not twins[0].position.levels:
+        raise Rejected(f"{place} is a renaming, but not of one checked state with a bound as low")
+    mine, other = state.position, twins[0].position
+    if not isinstance(mine, TablePosition) or not isinstance(other, TablePosition):
+        raise Rejected(f"{place} renames points, but the states of experts name none")
+    check_renaming(mine, other, entry, place)
+
+
+def _open_move(claim: Claim, state: Listed, used: list[Listed]) -> str | None:
+    owed = Obligations(state.position, claim.dimension == "randomized", state.upper, state.horizon(claim))
     for other in used:
         owed.rest_on(other.position, other.upper)
     return next((state.position.move_name(owed.moves[place], owed.ones[:, place]) for place in owed.unmet()), None)

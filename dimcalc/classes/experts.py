@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcalc.classes.base import IndexedClass
+from dimcalc.classes.bitsets import as_bitset
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.states import State, census
 from dimcalc.errors import InputError
@@ -60,16 +61,12 @@ class Experts(IndexedClass):
         packed = np.frombuffer(int(point).to_bytes(-(-self._n // 8), "little"), np.uint8)
         return np.unpackbits(packed, count=self._n, bitorder="little").view(bool)
 
-    def point(self, advice: NDArray[np.bool_]) -> int:
-        """The point whose column this is."""
-        return int.from_bytes(np.packbits(advice, bitorder="little").tobytes(), "little")
-
     def tally_point(self, state: State, ones: Sequence[int]) -> int:
         """The point at which the first `ones[i]` experts with the i-th largest of the live budgets say 1."""
         advice = np.zeros(self._n, bool)
         for budget, count in zip(sorted(census(state), reverse=True), ones, strict=True):
             advice[np.flatnonzero(state == budget)[:count]] = True
-        return self.point(advice)
+        return as_bitset(advice)
 
     def listed(self) -> ConceptClass:
         if self._n > MAX_LISTED_EXPERTS:

@@ -11,9 +11,10 @@ from dimcalc.certificates.crowded_sets import Cells, asked_and_need, crowded_set
 from dimcalc.certificates.documents import Claim, written
 from dimcalc.certificates.obligations import Bound, Obligations
 from dimcalc.certificates.positions import Position, TablePosition, first_position
-from dimcalc.certificates.upper_bounds import Listed, counting_suffices
+from dimcalc.certificates.upper_bounds import Listed, counting_suffices, depth_matters
 from dimcalc.classes.states import State
 from dimcalc.engines.base import Engine
+from dimcalc.engines.normal_forms import MAX_CELLS, NormalForm, normal_form
 
 
 def refute(engine: Engine[Any], state: State, claim: Claim) -> dict[str, Any]:
@@ -47,6 +48,7 @@ class _Refutation:
         self._steps: list[dict[str, Any]] = []
         self._places: dict[Hashable, int] = {}
         self._waiting: list[tuple[int, int, int]] = []
+        self._forms: dict[bytes, tuple[int, NormalForm]] = {}
 
     def states(self, first: State) -> list[dict[str, Any]]:
         dimension = self._claim.dimension
@@ -54,8 +56,14 @@ class _Refutation:
         # The checker goes through the sets of a VC question itself, and no cell of one needs refuting.
         answer = {"littlestone": self._littlestone, "randomized": self._randomized, "vcl": self._vcl}.get(dimension)
         while answer and self._waiting:
-            self._engine.limits.check()
-            answer(heappop(self._waiting)[-1])
+            # Twins have the same rank. The one with the lowest bound goes first, and then serves the others.
+            rank, batch = self._waiting[0][:2], []
+            while self._waiting and self._waiting[0][:2] == rank:
+                batch.append(heappop(self._waiting)[-1])
+            self._forms.clear()
+            for place in sorted(batch, key=lambda place: self._listed[place].upper):
+                self._engine.limits.check()
+                answer(place)
         return [
             {**step, "upper": written(dimension, state.upper), "uses": state.uses}
             for step, state in zip(self._steps, self._listed, strict=True)
@@ -65,19 +73,33 @@ class _Refutation:
         """Has the proof hold a state to a bound, for the use of its parent."""
         self._engine.limits.check()
         depth = 0 if parent is None else self._listed[parent].depth + 1
-        depth_matters = self._claim.horizon is not None or self._claim.dimension == "vcl"
-        place = self._places.setdefault((position.key, depth * depth_matters), len(self._listed))
+        level = depth if depth_matters(self._claim) else 0
+        place = self._places.setdefault((position.key, level), len(self._listed))
         if place == len(self._listed):
             self._listed.append(Listed(position, upper, depth, []))
             self._steps.append({} if parent is None else {"parent": parent, **step})
-            heappush(self._waiting, (-_mass(position), depth, place))
+            heappush(self._waiting, (-_mass(position), level, place))
         self._listed[place].upper = min(self._listed[place].upper, upper)
         if parent is not None:
             self._listed[parent].uses.append(place)
 
+    def _renamed(self, place: int) -> bool:
+        """Answers a state by an earlier one of its batch that is the same table, if there is one."""
+        position = self._listed[place].position
+        if not isinstance(position, TablePosition) or len(position.live) * len(position.points) > MAX_CELLS:
+            return False
+        form = normal_form(position)
+        twin, other = self._forms.setdefault(form.key, (place, form))
+        if twin != place:
+            self._steps[place] |= form.renaming(other, position.concept_class.point_name)
+            self._listed[place].uses.append(twin)
+        return twin != place
+
     def _littlestone(self, place: int) -> None:
         position, upper = self._listed[place].position, int(self._listed[place].upper)
         owed = Obligations(position, False, upper, None)
+        if len(owed.moves) and self._renamed(place):
+            return
         for move in owed.unmet():
             smaller = int(owed.sizes[1, move] < owed.sizes[0, move])
             side, step = position.side(owed.moves[move], owed.ones[:, move], smaller)
@@ -88,10 +110,11 @@ class _Refutation:
 
     def _randomized(self, place: int) -> None:
         state = self._listed[place]
-        horizon = None if self._claim.horizon is None else self._claim.horizon - state.depth
-        if horizon == 0:
+        if (horizon := state.horizon(self._claim)) == 0:
             return
         owed = Obligations(state.position, True, state.upper, horizon)
+        if len(owed.moves) and self._renamed(place):
+            return
         total = 2 * Fraction(state.upper) - 1
         for move in owed.unmet():
             known = owed.bounds[:, move]
@@ -108,8 +131,9 @@ class _Refutation:
     def _vcl(self, place: int) -> None:
         state = self._listed[place]
         position, upper, engine = state.position, int(state.upper), self._engine
-        if not upper or not isinstance(position, TablePosition):
-            return  # At the last level the checker finds no crowded set, and needs no help.
+        # At the last level the checker finds no crowded set, and needs no help.
+        if not upper or not isinstance(position, TablePosition) or self._renamed(place):
+            return
         cells = Cells(position)
         for points in crowded_sets(position, *asked_and_need("vcl", upper, state.depth), engine.limits.check):
             engine.limits.check()

@@ -1,6 +1,6 @@
 """The engine for large sparse classes. After a 1 label the state is small, and the dense search takes over."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
@@ -18,7 +18,7 @@ from dimcalc.classes.tables import Numbers, Ones
 from dimcalc.engines.base import Engine
 from dimcalc.engines.limits import Limits
 from dimcalc.engines.search.engine import SearchEngine
-from dimcalc.engines.sparse_parts import Part
+from dimcalc.engines.sparse_parts import Part, Sheet
 from dimcalc.errors import Stopped
 
 DENSE_CELLS = 2**26
@@ -38,8 +38,8 @@ class SparseEngine(Engine[ConceptClass]):
 
     def __init__(self, concept_class: ConceptClass, limits: Limits) -> None:
         super().__init__(concept_class, limits)
-        self._roots: dict[tuple[bytes, Widths], tuple[int, ...] | None] = {}
-        self._answers: dict[tuple[bytes, Widths], bool] = {}
+        self._roots: dict[tuple[Hashable, Widths], tuple[int, ...] | None] = {}
+        self._answers: dict[tuple[Hashable, Widths], bool] = {}
         self._latest: tuple[SearchEngine, Numbers, Numbers] | None = None
 
     def has_littlestone_tree(self, state: State, depth: int) -> bool:
@@ -79,21 +79,21 @@ class SparseEngine(Engine[ConceptClass]):
         return refute(self, state, claim)
 
     @cached_property
-    def _whole(self) -> Part:
+    def _whole(self) -> Sheet:
         table = self.concept_class.table.listed()
-        return Part(table, np.arange(len(table)), np.arange(table.n_points))
+        return Sheet(table, np.arange(len(table)), np.arange(table.n_points))
 
     def _part(self, state: State) -> Part:
         live = np.flatnonzero(state >= 0)
-        return self._whole if len(live) == len(state) else self._whole.rows(live)
+        return Part(self._whole) if len(live) == len(state) else self._whole.rows(live)
 
     def _shatters(self, part: Part, widths: Widths) -> bool:
         self.limits.check()
         if not widths or len(part) >> sum(widths) == 0:
             return len(part) >> sum(widths) > 0  # Each branch needs a concept of its own.
-        if (key := (part.shape, widths)) not in self._answers:
-            if _is_small(part.table):
-                self._answers[key] = _dense_answer(self._dense(part.table), widths)
+        if (key := (part.key, widths)) not in self._answers:
+            if _is_small(part.sheet.table):
+                self._answers[key] = _dense_answer(self._dense(part.sheet.table), widths)
             else:
                 self._roots[key] = self._set(part, widths[0]) if len(widths) == 1 else self._root(part, widths)
                 self._answers[key] = self._roots[key] is not None
@@ -102,13 +102,13 @@ class SparseEngine(Engine[ConceptClass]):
     def _tree(self, part: Part, widths: Widths) -> Tree:
         if not widths:
             return None
-        if _is_small(part.table):
-            return _renumbered(_dense_tree(self._dense(part.table), widths), part.points)
+        if _is_small(part.sheet.table):
+            return _renumbered(_dense_tree(self._dense(part.sheet.table), widths), part.sheet.points)
         self._shatters(part, widths)
-        points = self._roots[part.shape, widths] or ()
+        points = self._roots[part.key, widths] or ()
         labellings = product((0, 1), repeat=len(points))
         below = [self._tree(part.cell(points, labels), widths[1:]) if widths[1:] else None for labels in labellings]
-        return Node(tuple(part.points[list(points)].tolist()), below)
+        return Node(tuple(part.sheet.points[list(points)].tolist()), below)
 
     def _root(self, part: Part, widths: Widths) -> tuple[int, ...] | None:
         """The points at the root of a tree of two or more levels, if there is one."""
@@ -123,7 +123,7 @@ class SparseEngine(Engine[ConceptClass]):
         """Sets of points, among them all whose every cell has `need` concepts and is split in half by some point."""
         side = need << size - 1
         points = part.splitting(side)
-        earlier = np.zeros(len(part.points), bool)
+        earlier = np.zeros(len(part.sheet.points), bool)
         for point, _ in part.with_partners(points, side // 2, max(size - 1, 1), self.limits.check):
             if size == 1:
                 yield (point,)
@@ -131,7 +131,7 @@ class SparseEngine(Engine[ConceptClass]):
             # The others cut the 1 side of this one likewise. A set comes once, at the last of its points.
             ones, earlier[point] = part.cell((point,), (1,)), True
             for others in self._crowded(ones, size - 1, need):
-                places = np.searchsorted(part.points, ones.points[list(others)])
+                places = np.searchsorted(part.sheet.points, ones.sheet.points[list(others)])
                 if earlier[places].all():
                     yield (point, *places.tolist())
 
@@ -142,15 +142,15 @@ class SparseEngine(Engine[ConceptClass]):
             return tuple(points[:size].tolist()) if len(points) >= size else None
         if _is_small(traces := part.traces(points)):
             return self._set_among(traces, points, size)
-        earlier = np.zeros(len(part.points), bool)
+        earlier = np.zeros(len(part.sheet.points), bool)
         for point, partners in part.with_partners(points, 1 << size - 2, size - 1, self.limits.check):
             # If this is the last point of the set, its 1 side shatters the others, which are earlier partners.
             others, earlier[point] = np.sort(partners[earlier[partners]]), True
             if len(others) < size - 1:
                 continue
             ones = part.cell((point,), (1,))
-            near = ones.traces(np.searchsorted(ones.points, part.points[others]))
-            if self._shatters(Part(near, np.arange(len(near)), others), (size - 1,)):
+            near = ones.traces(np.searchsorted(ones.sheet.points, part.sheet.points[others]))
+            if self._shatters(Part(Sheet(near, np.arange(len(near)), others)), (size - 1,)):
                 others = np.append(others, point)
                 if found := self._set_among(part.traces(others), others, size):
                     return found
@@ -176,16 +176,18 @@ class SparseEngine(Engine[ConceptClass]):
         if self._latest is None or np.count_nonzero(state[self._latest[1]] >= 0) < np.count_nonzero(state >= 0):
             part = self._part(state)
             # One point at which every live concept says 0 stands for all such: with budgets it is worth asking.
-            unused = np.setdiff1d(np.arange(min(len(part.points) + 1, self.concept_class.n_points)), part.points)[:1]
-            table = Ones(part.table.starts, part.table.points, len(part.points) + len(unused))
-            self._latest = self._dense(table), part.concepts, np.append(part.points, unused)
+            unused = np.setdiff1d(
+                np.arange(min(len(part.sheet.points) + 1, self.concept_class.n_points)), part.sheet.points
+            )[:1]
+            table = Ones(part.sheet.table.starts, part.sheet.table.points, len(part.sheet.points) + len(unused))
+            self._latest = self._dense(table), part.sheet.concepts, np.append(part.sheet.points, unused)
         engine, concepts, points = self._latest
         return engine, state[concepts], points
 
     def _affordable(self, state: State) -> State:
         """The state if it fits as bits. If not, a few concepts from each leaf of its deepest tree without budgets."""
         part = self._part(state)
-        if self._fits(len(part), len(part.points) + 1):
+        if self._fits(len(part), len(part.sheet.points) + 1):
             return state
         depth = 0
         while self._shatters(part, (1,) * (depth + 1)):
