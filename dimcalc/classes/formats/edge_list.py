@@ -17,6 +17,7 @@ from dimcalc.errors import InputError
 _END = r"(?:source|src|from|target|dst|dest|destination|to)"
 _HEADING = re.compile(rf"{_END}|{_END}?[ _]?(?:node|vertex|id)[ _]?(?:id|[12ab])?", re.I)
 _WEIGHT = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?|nan|inf|", re.I)
+_DECIMAL = re.compile(r"[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?", re.I)
 _SHAPE = "an edge is two vertices, and at most two numbers such as a weight"
 _MAX_HEADINGS = 5
 
@@ -33,7 +34,8 @@ def read_edge_list(data: bytes, reading: Reading) -> ConceptClass:
     ends, whole = lines.parsed(lines.firsts[:, None] + (np.arange(2) & (lines.counts > 1)[:, None]))
     whole[:, 1] &= lines.counts > 1
     top = _headings(lines, separator, whole) if reading.header is None else int(reading.header)
-    edges = lines[top:]
+    if not len(edges := lines[top:]):
+        raise InputError("the file has a heading, but no edges; is it cut off?")
     if whole[top:].all() and not _has_empty_field(text, separator):
         edges.require(edges.counts <= 4, _SHAPE)
         vertices, places = Names.of_numbers(ends[top:])
@@ -97,4 +99,7 @@ def _named(edges: Lines, separator: str) -> tuple[Names, Numbers]:
             raise edges.error(line, _SHAPE + "; a heading needs --header, or a # in front" * (line == 0))
         mentions += fields[:2]
     vertices = Names.in_order(mentions)
+    # A column of floats spells vertex 1 as 1.0.
+    if all(_DECIMAL.fullmatch(name) and float(name).is_integer() and float(name) < 2**53 for name in vertices.all):
+        return Names.of_numbers(np.array(mentions, float).astype(np.int64).reshape(-1, 2))
     return vertices, vertices.find(mentions).reshape(-1, 2)

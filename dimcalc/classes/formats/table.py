@@ -48,7 +48,8 @@ def _has_header(sheet: Sheet) -> bool:
         )
     if (kinds <= Kind.ONE).all():
         return False
-    if (len(first) > 2 and counts_rows(first)) or (first[1:] and is_index_heading(first[0]) and counts_rows(first[1:])):
+    has_corner = len(first) > 4 or (len(first) > 1 and is_index_heading(first[0]))
+    if (len(first) > 2 and counts_rows(first)) or (has_corner and counts_rows(first[1:])):
         # A table without a header, whose first cell was left empty, can start ",1" or ",0,1".
         names = sheet.cells[1:, 0]
         return bool(first[0] or len(np.unique(names)) == len(names) or (sheet.kinds[1:, 0] > Kind.ONE).any())
