@@ -71,6 +71,8 @@ TEXTS = [
     ("data", "y, y, n\nn, y, y\nn, n, y\nn, n, n\n", ROWS),
     ("tsv", "name\ta b\tc, d\te\np q\tYes\tyes\tNO\nq\tno\tyes\tyes\nr\tno\tno\tyes\nr\tno\tno\tno\n", ROWS),
     ("csv", "day,1,2,3,4\nnone,0,0,0,0\nall,1,1,1,1\n", ["0000", "1111"]),
+    ("csv", "name;a\np;1,0\nq;0,0\n", ["1", "0"]),
+    ("csv", "a,b,c\n1,\t1,\t0\n0,\t1,\t1\n", ROWS[:2]),
     ("csv", "a\n1\n0\n", ["1", "0"]),
     ("dat", "# items\n1 5 \n5 12\n12\n", ROWS[:3]),
     ("dat", "1 5 0\n5 12 0\n\n12 0\n0\n", ROWS),

@@ -142,6 +142,11 @@ def _delimiter(text: str) -> str:
         return values / max(1, sum(len(row[:20]) for row in rows))
 
     shares = {delimiter: share(delimiter) for delimiter in "\t;|, " if any(delimiter in line for line in sample)}
+    later = sample[len(sample) // 2 :]
+    for delimiter in "\t;":
+        # Where one of these parts every row and leaves numbers, the commas are decimal.
+        if shares.get(delimiter) and all(re.search(f"[^,]{delimiter}[^,;\\s]", line) for line in later):
+            shares.pop(",", None)
     best = max(shares, key=shares.__getitem__, default=",")
     return best if best != " " or shares[best] > 0.25 else ","
 
