@@ -1,0 +1,1 @@
+"""Estimates of the ordinal dimensions and the learning rate of an infinite class, from finite restrictions."""
