@@ -25,7 +25,7 @@ MAX_TITLE_ROWS = 100
 _WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0, "y": 1, "n": 0}
 _MISSING = {"", "?", "na", "n/a", "nan", "null", "<na>", "#n/a", "-", "."}
 _LABEL = re.compile(r"[-+]?[01](?:\.0*|,00?)?(?:e[-+]?0+)?")
-_NUMBER = re.compile(r"[-+]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?|inf)")
+_NUMBER = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*|,\d+)?|\.\d+)(?:e[-+]?\d+)?|inf)")
 _INDEX_HEADING = re.compile(r"|#|(?:.*[ _.])?(?:id|name)|index|row|concept|hypothesis|unnamed: 0")
 
 
