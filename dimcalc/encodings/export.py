@@ -59,7 +59,7 @@ def encode(dimension: str, source: Any, path: StrPath, *, depth: int, k: int = 0
     if dimension == "randomized":
         statement = f"The maximum is {subject} at horizon {depth}."
     else:
-        statement = f"It has a solution exactly when {subject} is at least {depth}."
+        statement = f"The formula has a solution exactly when {subject} is at least {depth}."
     heading = [
         f"Written by dimcalc {__version__} for the class with SHA-256 {concept_class.sha256}.",
         statement,

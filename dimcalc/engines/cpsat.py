@@ -26,8 +26,9 @@ Best = tuple[Fraction, Tree]
 
 def _solution(limits: Limits, cnf: Cnf) -> list[int] | None:
     """An optimal solution, as a literal for each variable."""
-    solver = solve(cp_model_of(cnf), limits, small=True)
-    return solver and [v if value else -v for v, value in enumerate(solver.response_proto.solution, 1)]
+    if (solver := solve(cp_model_of(cnf), limits, small=True)) is None:
+        return None
+    return [v if value else -v for v, value in enumerate(solver.response_proto.solution, 1)]
 
 
 def _solve_tree(limits: Limits, question: Question) -> Answer:

@@ -87,9 +87,9 @@ class FormulaEngine(TreeEngine[FormulaClass]):
         """A labelling so close to every live model that there is no tree, if a weighted vote of models finds one."""
         weights = np.ones(len(table))
         for _ in range(_CENTRES):
-            centre = 2 * weights @ table > weights.sum()
+            centre = 2 * np.einsum("c,cx->x", weights, table) > weights.sum()
             distances = (table != centre).sum(axis=1) + 2 * question.budgets(table)
-            if weights @ distances > (question.length - 1) * weights.sum():
+            if (weights * distances).sum() > (question.length - 1) * weights.sum():
                 break  # The vote has the least mean distance, so every centre is far from one of these models.
             if distances.max() >= question.length:
                 weights[distances >= question.length] *= 2
@@ -153,13 +153,13 @@ def _ranked(table: NDArray[np.bool_], budgets: State, length: int) -> list[int]:
     The solver's samples are far from uniform, so an even split of the sample says less, and only breaks ties.
     """
     share = np.array([volume({budget: 1}, length) / 2**length for budget in range(budgets.max() + 1)])[budgets]
-    ones = share @ table
+    ones = np.einsum("c,cx->x", share, table)
     order = np.argsort(-np.minimum(ones, share.sum() - ones), kind="stable")
-    best = table[:, order[:_RANKED]].astype(np.float32)
-    undecided = []
-    for side in (best, 1 - best):
-        live = np.maximum(side, budgets[:, None] > 0)
-        together = live.T @ best
-        undecided.append(((together > 0) & (together < live.sum(axis=0)[:, None])).sum(axis=1))
-    order[:_RANKED] = order[np.argsort(-np.minimum(*undecided), kind="stable")]
+    # Each point is one word, with a bit for each of 64 models.
+    powers = np.uint64(1) << np.arange(min(len(table), 64), dtype=np.uint64)
+    words, spare = powers @ table[:64, order[:_RANKED]], powers @ (budgets[:64] > 0)
+    live = (np.array([words, words ^ powers.sum()]) | spare)[:, :, None]
+    together = live & words
+    undecided = ((together != 0) & (together != live)).sum(axis=2).min(axis=0)
+    order[:_RANKED] = order[np.argsort(-undecided, kind="stable")]
     return order.tolist()

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import product
-from typing import Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +56,8 @@ def split(
 ) -> Recursion[Answer]:
     """A tree whose root asks `order[place]`. The part most likely to fail is tried `first`."""
     # An odd stride visits all 2^j labellings, scattered, so it soon meets one that fails. The rest of a node is last.
-    labellings, below = question.n_parts & -2, {}
+    labellings = question.n_parts & -2
+    below: dict[int, Any] = {}
     stride = labellings * 618 // 1000 | 1
     for turn in range(question.n_parts):
         part = (first + turn * stride) % labellings if turn < labellings else turn
@@ -64,8 +65,7 @@ def split(
         if below[part] is False:
             return False
     if question.widths[0] > 1:
-        rest = below[question.n_parts - 1]
-        return Node((order[place], *rest.points), rest.children)
+        return Node((order[place], *below[part].points), below[part].children)
     return Node((order[place],), [below[part] for part in range(question.n_parts)])
 
 

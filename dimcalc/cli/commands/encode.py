@@ -9,6 +9,7 @@ from dataclasses import asdict
 
 from dimcalc.cli import options, output
 from dimcalc.cli.progress import Progress
+from dimcalc.cli.watchdog import watchdog
 from dimcalc.encodings.export import DIMENSIONS, checked_extension, encode
 
 EXAMPLE = """
@@ -26,19 +27,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--depth", metavar="D", type=options.natural, required=True, help=about)
     about = "FILE.cnf for a SAT solver, FILE.lp for a MIP solver, or FILE.pb.txt for CP-SAT"
     parser.add_argument("-o", "--output", metavar="FILE", required=True, help=about)
+    options.add_limits(parser)
     options.add_output(parser)
 
 
 def run(args: Namespace) -> int:
     checked_extension(args.dimension, args.output)
     options.check_writable(args.output, args.source)
-    with Progress("Encoding", args.quiet):
+    with Progress("Encoding", args.quiet), watchdog(args):
         concept_class = options.load_class(args)
         encoded = encode(args.dimension, concept_class, args.output, depth=args.depth, k=args.k, dual=args.dual)
     if args.json:
         output.print_json({"file": args.output, **asdict(encoded)})
     elif not args.quiet:
-        print(output.class_text(concept_class))
+        print(output.class_text(concept_class), encoded.statement, sep="\n")
         size = f"{output.counted(encoded.variables, 'variable')} and {output.counted(encoded.clauses, 'clause')}"
-        print(f"Wrote {args.output}, with {size}.\n{encoded.statement}")
+        output.say(f"wrote {args.output}, with {size}")
     return output.Exit.ANSWERED
