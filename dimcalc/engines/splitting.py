@@ -60,7 +60,7 @@ def split(
     below: dict[int, Any] = {}
     stride = labellings * 618 // 1000 | 1
     for turn in range(question.n_parts):
-        part = (first + turn * stride) % labellings if turn < labellings else turn
+        part: int = (first + turn * stride) % labellings if turn < labellings else turn
         below[part] = yield answer(question.after(order, place, part))
         if below[part] is False:
             return False
