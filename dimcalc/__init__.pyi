@@ -1,3 +1,4 @@
+from . import learners as learners
 from .batches.suite import batch as batch
 from .certificates.checker import verify as verify
 from .certificates.documents import Proof as Proof
@@ -26,6 +27,7 @@ from .dimensions.vc import vc as vc
 from .dimensions.vcl import vcl as vcl
 from .encodings.export import encode as encode
 from .errors import InputError as InputError
+from .errors import Stopped as Stopped
 from .ordinals.estimate import ordinal as ordinal
 from .pictures.draw import draw as draw
 from .synthesis.find import find as find

@@ -64,10 +64,11 @@ def solve(
     _latest.engine = None
     limits = Limits(options.get("timeout"), options.get("memory"), options.get("threads"), options.get("announce"))
     measured, able = _class_to_measure(kind, given, k, dual, requested)
-    name = choose(measured, requested, able, kind.name)
     dimension = kind(measured, k, **parameters or {})
     bounds = Bounds(*dimension.first_bounds(), options.get("progress"))
     bounds.narrow(*known)
+    with limits.loading():
+        name = choose(requested, able, kind.name, measured, bounds.upper)
     certifier = _Certifier(dimension, name, limits, k, dual)
     try:
         stopped = dimension.close(certifier.engine(), bounds, max_depth) if bounds.open else None

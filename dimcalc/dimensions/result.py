@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from dimcalc.certificates.documents import Proof, Witness
+from dimcalc.certificates.documents import Proof, Witness, written
 from dimcalc.classes.base import AnyClass
 from dimcalc.version import __version__
 
@@ -59,13 +59,13 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
         measured = self.concept_class
-        written = str if isinstance(self.lower, Fraction) else int
+        lower, upper = (written(self.dimension, bound) for bound in (self.lower, self.upper))
         fields = {
             "dimension": self.dimension,
             "k": self.k,
-            "value": written(self.lower) if self.exact else None,
-            "lower": written(self.lower),
-            "upper": written(self.upper),
+            "value": lower if self.exact else None,
+            "lower": lower,
+            "upper": upper,
             "exact": self.exact,
             "stopped": self.stopped,
             "engine": self.engine,

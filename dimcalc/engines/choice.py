@@ -1,6 +1,7 @@
 """Picks an engine, and imports only that one."""
 
-from collections.abc import Sequence
+from fractions import Fraction
+from itertools import count
 from typing import Any
 
 from dimcalc.classes.base import AnyClass
@@ -11,14 +12,30 @@ from dimcalc.errors import InputError
 
 ENGINES = ("search", "sat", "cpsat")
 
+_TINY_DEPTH, _TINY_SIDE = 5, 64
+_tiny_calls = count(1)
+_TINY_CALLS_WITHOUT_COMPILING = 100
 
-def choose(concept_class: AnyClass, name: str, able: Sequence[str], question: str) -> str:
-    """The engine that `name` stands for, among those able to answer the question, which are listed best first."""
+
+def choose(name: str, able: tuple[str, ...], question: str, concept_class: AnyClass, upper: int | Fraction) -> str:
+    """The engine that `name` stands for, among those able to answer the question, which are listed best first.
+
+    The search is the fastest wherever it applies, but a few tiny classes are not worth its one-time compile.
+    """
     if name != "auto" and name not in ENGINES:
         raise InputError(f"there is no engine {name!r}; choose auto, {', '.join(ENGINES)}")
-    if name != "auto" and name not in able:
-        raise InputError(f"the {name} engine cannot answer {question}; use {' or '.join(able)}")
-    return able[0] if name == "auto" else name
+    if name != "auto":
+        if name not in able:
+            raise InputError(f"the {name} engine cannot answer {question}; use {' or '.join(able)}")
+        return name
+    concepts, points = concept_class.n_concepts or 0, concept_class.n_points
+    tiny = upper <= _TINY_DEPTH and max(concepts, points) <= _TINY_SIDE
+    if able[:2] == ("search", "sat") and tiny:
+        from dimcalc.engines.search.native import is_ready
+
+        if not is_ready() and next(_tiny_calls) <= _TINY_CALLS_WITHOUT_COMPILING:
+            return "sat"
+    return able[0]
 
 
 def open_engine(concept_class: AnyClass, limits: Limits, name: str = "search") -> Engine[Any]:

@@ -70,13 +70,14 @@ class Limits:
         self._started = time.perf_counter()
         self._loading = 0.0
         self._deadline = math.inf if timeout is None else self._started + timeout
-        self._next_memory_check = self._started + _POLL_SECONDS
+        self._next_memory_check = _POLL_SECONDS
         self._first_resident: int | None = None
 
     @property
     def memory(self) -> int:
         """The limit, in bytes."""
-        return self._memory or default_memory()
+        with self.loading():
+            return self._memory or default_memory()
 
     @property
     def seconds(self) -> float:
@@ -91,11 +92,11 @@ class Limits:
     @contextmanager
     def loading(self) -> Iterator[None]:
         """Leaves an import out of `seconds`. It still counts towards the timeout."""
-        started = time.perf_counter()
+        started, before = time.perf_counter(), self._loading
         try:
             yield
         finally:
-            self._loading += time.perf_counter() - started
+            self._loading = before + time.perf_counter() - started
 
     @contextmanager
     def within(self, seconds: float) -> Iterator[None]:
@@ -115,13 +116,12 @@ class Limits:
 
     def check(self) -> None:
         """Raises Stopped if time or memory has run out. Cheap enough for any Python loop."""
-        now = time.perf_counter()
-        if now >= self._deadline:
+        if time.perf_counter() >= self._deadline:
             raise Stopped("timeout")
-        if now >= self._next_memory_check:
-            self._next_memory_check = now + _POLL_SECONDS
-            import psutil
-
+        if self.seconds >= self._next_memory_check:
+            self._next_memory_check = self.seconds + _POLL_SECONDS
+            with self.loading():
+                import psutil
             resident = psutil.Process().memory_info().rss
             self._first_resident = self._first_resident or resident
             if resident - self._first_resident > self.memory:

@@ -57,7 +57,7 @@ class SearchEngine(Engine[ConceptClass]):
         return trees[1]
 
     def _top_levels(self, state: State, depth: int, levels: int) -> list[int]:
-        return self._workers.ask("ask_littlestone_tree", state, depth, levels, room=1 << levels).points
+        return self._workers.ask("ask_littlestone_tree", state, depth, levels, room=1 << levels, alone=True).points
 
     def has_vcl_tree(self, state: State, depth: int, level: int = 0) -> bool:
         concepts = int((state >= 0).sum())
@@ -68,7 +68,7 @@ class SearchEngine(Engine[ConceptClass]):
     def vcl_tree(self, state: State, depth: int, level: int = 0) -> Tree:
         if depth == 0:
             return None
-        points = sorted(self._workers.ask("ask_vcl", state, depth, level, room=level + 1).points)
+        points = sorted(self._workers.ask("ask_vcl", state, depth, level, room=level + 1, alone=True).points)
         if depth == 1:
             return Node(tuple(points), [None] * 2 ** len(points))
         cells = [state]

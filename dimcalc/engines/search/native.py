@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,7 @@ ENTRIES = (
 Kernels = dict[str, Callable[[int, int, int], int]]
 
 _lock = threading.Lock()
+_loaded: list[tuple[Kernels, Any]] = []
 
 
 def target_machine() -> Any:
@@ -63,20 +64,22 @@ def cache_file() -> Path:
 
 def is_ready() -> bool:
     """Whether the kernels can be had without compiling."""
-    return bool(_compilation.cache_info().currsize and _compilation().done()) or os.access(cache_file(), os.R_OK)
+    return bool(_loaded) or os.access(cache_file(), os.R_OK)
 
 
 def load(limits: Limits) -> Kernels:
     """The entry points. If the limits run out during the compile, it carries on for the next run's sake."""
     if not _loaded:
         with limits.loading():
-            code = cache_file().read_bytes() if os.access(cache_file(), os.R_OK) else _compile(limits)
+            code = _cached_code() or _compile(limits)
             with _lock:
-                _loaded.append(_loaded[0] if _loaded else _link(code))
+                if not _loaded:
+                    _loaded.append(_link(code))
     return _loaded[0][0]
 
 
-_loaded: list[tuple[Kernels, Any]] = []
+def _cached_code() -> bytes:
+    return cache_file().read_bytes() if os.access(cache_file(), os.R_OK) else b""
 
 
 def _link(code: bytes) -> tuple[Kernels, Any]:
@@ -124,11 +127,20 @@ def _compilation() -> Future[subprocess.CompletedProcess[bytes]]:
     return future
 
 
-if __name__ == "__main__":
+def _main() -> None:
+    """Prints the object code and caches it. Processes that start together wait for the first one's compile."""
+    from filelock import FileLock
+
     from dimcalc.engines.search.kernels.compiler import compile_kernels
 
-    object_code = compile_kernels()
-    with suppress(OSError, InputError):  # Without a writable cache, each process compiles for itself.
-        cache_file().parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(cache_file(), object_code)
-    sys.stdout.buffer.write(object_code)
+    with ExitStack() as held:
+        with suppress(OSError):  # Without a writable cache, each process compiles for itself.
+            held.enter_context(FileLock(cache_file().with_name("compile.lock")))
+        code = _cached_code() or compile_kernels()
+        with suppress(InputError):
+            write_atomically(cache_file(), code)
+    sys.stdout.buffer.write(code)
+
+
+if __name__ == "__main__":
+    _main()

@@ -25,6 +25,7 @@ _FORGETTING = 4
 """The memo grows once it has forgotten this much work for each of its bytes: about what growing costs."""
 _MEMO_SHARE = 0.6
 """Of the memory limit. The rest is for the table, scratch space and the old memo while it is copied."""
+_MOST_BUCKETS = 1 << 31
 _MOVE_BUCKETS = 1 << 18
 _EXPERIENCE_WORDS = layout.TIERS * ctypes.sizeof(Experience) // 8
 
@@ -78,21 +79,32 @@ class Workers:
             concepts=concepts,
             points=points,
         )
-        self._scratch_words = 1024 * words * (groups + 16) + (1 << 16) * groups
+        self._scratch_words = 1024 * words * groups + (1 << 14) * (words + groups + 2)
         self._workers: list[_Member] = []
         self._kernels["frame_class"](self._ready(1, 1, 0)[0].start(0, 0), concepts, points)
         self._order = self._table[sizes[0] :][:concepts] // groups
 
-    def ask(self, entry: str, state: State, first: int = 0, second: int = 0, *, room: int = 0, upper: int = 0) -> Reply:
+    def ask(
+        self,
+        entry: str,
+        state: State,
+        first: int = 0,
+        second: int = 0,
+        *,
+        room: int = 0,
+        upper: int = 0,
+        alone: bool = False,
+    ) -> Reply:
         """Runs a kernel on a non-empty state until it answers.
 
-        `room` is for the points that it finds, and `upper` is a bound that it may start from.
+        `room` is for the points that it finds, and `upper` is a bound that it may start from. With `alone` it has one
+        thread, so that it finds the same points on every run.
         """
         self._budgets[:] = state[self._order]
         layers, quota = int(state.max()) + 1, _SHORT_SEARCH
         while True:
             self._limits.check()
-            members = self._ready(1 if quota == _SHORT_SEARCH else self._limits.threads, layers, room)
+            members = self._ready(1 if alone or quota == _SHORT_SEARCH else self._limits.threads, layers, room)
             share = self._spare_work // len(members)
             calls = [partial(self._call, entry, member, first, second) for member in members]
             for member in members:
@@ -139,7 +151,8 @@ class Workers:
         old, old_buckets = self._slots, self._memo.buckets
         most = int(_MEMO_SHARE * (self._limits.memory - self._table.nbytes)) // (8 * BUCKET_WORDS)
         buckets = old_buckets * (16 if old_buckets < 1 << 13 else 4)
-        buckets = min(most, 1 << 31) if 3 * buckets > most and buckets > most // 2 else min(buckets, most // 3)
+        # The old memo lives until it is copied, so the last but one stays within a third of the last.
+        buckets = min(most, _MOST_BUCKETS) if 2 * buckets > most else min(buckets, most // 3)
         if buckets <= old_buckets:
             self._spare_work = _UNLIMITED
             return

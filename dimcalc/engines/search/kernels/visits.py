@@ -1,6 +1,6 @@
 """What every search does on reaching a state and on leaving it: limits, the memo, repacking and sharing work."""
 
-from dimcalc.engines.search.kernels.bits import count_bits, filled, list_bits, point_of, take
+from dimcalc.engines.search.kernels.bits import count_bits, filled, list_bits, point_of, sort_rising, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.frames import MAX_FORESIGHT, tightened
 from dimcalc.engines.search.kernels.machine import (
@@ -209,11 +209,14 @@ def one_per_orbit(worker: Worker, position: Position, moves: Words, count: int, 
     orbits, orbit_of = find_orbits(worker, colouring), filled(worker, 8 * frame.blocks, -1)
     for i in range(colouring.n_points):
         orbit_of[colouring.points[i]] = orbits[i]
+    for i in range(count):
+        moves[i] = -moves[i]
+    sort_rising(moves, count)  # The best of each orbit stays, so the first move that works is the same as without.
     seen, kept = filled(worker, colouring.n_points, False), 0
     for i in range(count):
-        orbit = orbit_of[point_of(moves[i])]
+        orbit = orbit_of[point_of(-moves[i])]
         if orbit < 0 or not seen[orbit]:
-            moves[kept] = moves[i]
+            moves[kept] = -moves[i]
             kept += 1
         if orbit >= 0:
             seen[orbit] = True
