@@ -76,7 +76,7 @@ def read_certificate(concept_class: AnyClass, source: Any, k: int | None = None)
         raise InputError(f"k must be a whole number from 0 to {MAX_BUDGET}, not {k!r}")
     is_path = isinstance(source, str | os.PathLike)
     document = read_json(source) if is_path else source.to_json() if isinstance(source, Certificate) else source
-    keys = document.keys() if isinstance(document, Mapping) else set()
+    keys = set(document if isinstance(document, Mapping) else ())
     if document is None or keys & {"point", "0", "1"}:
         return typed_witness(concept_class, document, k or 0)
     if not keys & {"format", "kind", "body"}:

@@ -69,6 +69,12 @@ class Witness(Certificate):
 
     kind, side = "witness", "lower"
 
+    def _repr_svg_(self) -> str:
+        """The picture that a notebook shows. Pictures are a layer above this one, and load only when asked for."""
+        import dimcalc
+
+        return dimcalc.draw(self)._repr_svg_()
+
 
 class Proof(Certificate):
     """Shows an upper bound."""
@@ -78,7 +84,7 @@ class Proof(Certificate):
 
 def written(dimension: str, bound: int | Fraction) -> int | str:
     """A bound as JSON holds it: text for RL, which is a fraction."""
-    return str(bound) if dimension == "randomized" else int(bound)
+    return fields.exact(bound) if dimension == "randomized" else int(bound)
 
 
 def from_json(concept_class: AnyClass, document: Mapping[str, Any]) -> Witness | Proof:
@@ -118,7 +124,7 @@ def weighted_tree_body(concept_class: AnyClass, root: Tree) -> dict[str, Any]:
     body, order = _body(concept_class, root)
     values = randomized_values(root)
     for entry, node in zip(body["nodes"], order, strict=True):
-        entry["weights"] = [*map(str, edge_weights(node, values))]
+        entry["weights"] = [*map(fields.exact, edge_weights(node, values))]
     return body
 
 

@@ -1,7 +1,8 @@
-"""Reading the values of a certificate, none of which is trusted."""
+"""Reading and writing the values of a certificate, none of which is trusted."""
 
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction
 from reprlib import repr as brief
 from typing import Any, TypeVar
@@ -30,10 +31,15 @@ def number(value: Any, place: str, least: int = 0, most: float = float("inf")) -
 
 
 def fraction(value: Any, place: str) -> Fraction:
-    """A fraction written as text, such as "47/16". The length is within what Python converts to an integer."""
-    if not isinstance(value, str) or not re.fullmatch(r"-?[0-9]{1,4300}(/[1-9][0-9]{0,4299})?", value):
+    """A fraction written as text, such as "47/16"."""
+    if not isinstance(value, str) or not re.fullmatch(r"-?[0-9]{1,100000}(/[1-9][0-9]{0,99999})?", value):
         raise Rejected(f'{place} must be a fraction in quotes, such as "47/16", not {brief(value)}')
-    return Fraction(value)
+    return Fraction(*(int(Decimal(part)) for part in value.split("/")))
+
+
+def exact(value: int | Fraction) -> str:
+    """The text that `fraction` reads. Unlike `str` and `int`, Decimal converts integers of any length."""
+    return f"{Decimal(value.numerator)}" + f"/{Decimal(value.denominator)}" * (value.denominator > 1)
 
 
 def point(concept_class: AnyClass, name: Any, place: str) -> int:

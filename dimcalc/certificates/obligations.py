@@ -5,8 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from dimcalc.certificates.counting import fits, potential_bound, sides
+from dimcalc.certificates.counting import potential_bound, sides
 from dimcalc.certificates.positions import Position
+from dimcalc.classes.states import fits
 
 Bound = int | Fraction
 
@@ -46,7 +47,7 @@ class Obligations:
     def rest_on(self, other: Position, upper: Bound) -> None:
         """Takes in the bound of a listed state, for the sides that it contains."""
         inside = self._position.inside(other, self.moves, self.ones)
-        self.bounds[inside] = np.minimum(self.bounds[inside], upper)
+        self.bounds[inside] = np.minimum(self.bounds[inside], np.array(upper))
 
     def unmet(self) -> Iterator[int]:
         """The places in `moves` that are still open when their turn comes.

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from dimcalc.certificates.documents import Claim, read_tree
+from dimcalc.certificates.fields import exact
 from dimcalc.certificates.recursion import Recursion, unwind
 from dimcalc.certificates.tree import Model, Node, Tally, Tree, edge_weights, postorder, randomized_values
 from dimcalc.certificates.walk import Live, Walk
@@ -74,9 +75,9 @@ def _check_value(claim: Claim, trees: Sequence[Tree], entries: Sequence[Mapping[
         raise Rejected("each node of a witness of RL asks one point")
     values = randomized_values(trees[0])
     if values[trees[0]] != claim.bound:
-        raise Rejected(f"the tree is worth {values[trees[0]]}, not {claim.bound}")
+        raise Rejected(f"the tree is worth {exact(values[trees[0]])}, not {exact(claim.bound)}")
     for place, (node, entry) in enumerate(zip(nodes, entries, strict=True)):
-        if entry.get("weights") != (weights := [*map(str, edge_weights(node, values))]):
+        if entry.get("weights") != (weights := [*map(exact, edge_weights(node, values))]):
             raise Rejected(f"the edges of node {place} weigh {' and '.join(weights)}, which is not what it records")
 
 
@@ -89,7 +90,7 @@ def _model_table(formula: FormulaClass, models: Sequence[Model]) -> tuple[Concep
         true[list(model.true), place] = True
     for clause in formula.clauses:
         literals = np.array(clause, int)
-        satisfied = (true[abs(literals)] == (literals > 0)[:, None]).any(axis=0)
+        satisfied = (true[np.abs(literals)] == (literals > 0)[:, None]).any(axis=0)
         if not satisfied.all():
             raise Rejected(
                 f"the leaf with the model {list(models[satisfied.argmin()].true)} breaks the clause {clause}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dimcalc.certificates import fields
-from dimcalc.certificates.counting import LONGEST_HORIZON, as_levels, counting_bound
+from dimcalc.certificates.counting import as_levels, counting_bound
 from dimcalc.certificates.crowded_sets import Cells, asked_and_need, crowded_sets
 from dimcalc.certificates.documents import Claim
 from dimcalc.certificates.obligations import Bound, Obligations
@@ -13,7 +13,7 @@ from dimcalc.certificates.positions import Position, TablePosition, first_positi
 from dimcalc.certificates.renamings import check_renaming
 from dimcalc.certificates.shattering import TREE_DIMENSIONS
 from dimcalc.classes.base import AnyClass
-from dimcalc.classes.states import census, horizon_gap, volume_bound
+from dimcalc.classes.states import MAX_HORIZON, census, horizon_gap, volume_bound
 from dimcalc.errors import Rejected
 
 _ONE_POINT = ("littlestone", "randomized")
@@ -55,7 +55,7 @@ def check_upper_bound(concept_class: AnyClass, claim: Claim, body: Mapping[str, 
         PROOF_RULES[claim.dimension, method](concept_class.listed(), claim, dict(body))
     elif method == "counting":
         if not counting_suffices(concept_class, claim):
-            raise Rejected(f"counting alone does not give the bound {claim.bound}")
+            raise Rejected(f"counting alone does not give the bound {fields.exact(claim.bound)}")
     elif method == "states":
         _check_states(concept_class, claim, fields.field(body, "states", list, "the proof"))
     elif method == "interval" and claim.dimension == "randomized":
@@ -85,12 +85,12 @@ def _check_interval(concept_class: AnyClass, claim: Claim, body: Mapping[str, An
     proved: Bound = littlestone
     if "randomized" in body:
         part = fields.field(body, "randomized", dict, "the proof")
-        horizon = fields.number(part.get("horizon"), "the horizon of the proof", most=LONGEST_HORIZON)
+        horizon = fields.number(part.get("horizon"), "the horizon of the proof", most=MAX_HORIZON)
         within = fields.fraction(part.get("upper"), "the bound at that horizon")
         check_upper_bound(concept_class, replace(claim, bound=within, horizon=horizon), part)
         proved = within + horizon_gap(counts, littlestone, horizon)
     if proved > claim.bound:
-        raise Rejected(f"the parts of the proof give the bound {proved}, not {claim.bound}")
+        raise Rejected(f"the parts of the proof give the bound {fields.exact(proved)}, not {fields.exact(claim.bound)}")
 
 
 def _check_states(concept_class: AnyClass, claim: Claim, entries: list[Any]) -> None:
@@ -100,7 +100,7 @@ def _check_states(concept_class: AnyClass, claim: Claim, entries: list[Any]) -> 
         if counting_bound(claim.dimension, state.position.levels, concept_class.n_points, horizon) <= state.upper:
             continue
         if state.upper < 0:
-            raise Rejected(f"state {place} is not empty, so its bound cannot be {state.upper}")
+            raise Rejected(f"state {place} is not empty, so its bound cannot be {fields.exact(state.upper)}")
         # A state with more rounds left, or smaller VCL nodes, only has it easier.
         renamed = "renaming" in entries[place]
         deepest = state.depth + (not renamed) if depth_matters(claim) else len(states)
@@ -113,7 +113,9 @@ def _check_states(concept_class: AnyClass, claim: Claim, entries: list[Any]) -> 
         open_part = _open_move if claim.dimension in _ONE_POINT else _open_set
         fault = open_part(claim, state, [states[other] for other in used])
         if fault:
-            raise Rejected(f"state {place} is not shown to stay within {state.upper}: nothing answers {fault}")
+            raise Rejected(
+                f"state {place} is not shown to stay within {fields.exact(state.upper)}: nothing answers {fault}"
+            )
 
 
 def _read_states(concept_class: AnyClass, claim: Claim, entries: list[Any]) -> list[Listed]:
@@ -135,7 +137,7 @@ def _read_states(concept_class: AnyClass, claim: Claim, entries: list[Any]) -> l
         if claim.horizon is not None and states[-1].depth > claim.horizon:
             raise Rejected(f"{name} lies past the horizon")
     if not states or states[0].upper != claim.bound:
-        raise Rejected(f"the first state of the proof must be held to the bound {claim.bound}")
+        raise Rejected(f"the first state of the proof must be held to the bound {fields.exact(claim.bound)}")
     return states
 
 

@@ -26,6 +26,8 @@ class Experts(IndexedClass):
     ('100', [True, False, False])
     """
 
+    _n: int
+
     def __init__(self, n: int) -> None:
         if isinstance(n, bool) or not isinstance(n, Integral) or not 1 <= n <= MAX_EXPERTS:
             raise InputError(f"the number of experts must be a whole number from 1 to {MAX_EXPERTS}, not {n!r}")

@@ -4,17 +4,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Unpack
 
-from dimcalc.certificates.documents import weighted_tree_body
 from dimcalc.classes.experts import Experts
 from dimcalc.classes.states import volume_bound
-from dimcalc.dimensions.dimension import Bounds
-from dimcalc.dimensions.driver import Options, solve
+from dimcalc.dimensions.driver import Options
 from dimcalc.dimensions.littlestone import littlestone
-from dimcalc.dimensions.randomized import MAX_HORIZON, Randomized, _as_width
-from dimcalc.dimensions.result import Interrupted, Result, Value
-from dimcalc.engines.base import Engine
-from dimcalc.engines.experts import ExpertsEngine
-from dimcalc.engines.limits import Limits, whole_number
+from dimcalc.dimensions.randomized import randomized
+from dimcalc.dimensions.result import Interrupted, Result
+from dimcalc.engines.limits import Limits
 from dimcalc.errors import InputError
 
 DEFAULT_TIMEOUT = 30.0
@@ -34,32 +30,11 @@ class ExpertsResult:
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
         return {
+            "n": self.littlestone.concept_class.n_concepts,
             "littlestone": self.littlestone.to_json(),
             "randomized": self.randomized.to_json(),
             "binomial_weights": self.binomial_weights,
         }
-
-
-class _ExpertsRandomized(Randomized):
-    """Starts from the tree of even splits, which leaves a narrow interval where the search cannot finish."""
-
-    _even: Fraction | None = None
-
-    def close(self, engine: Engine[Any], bounds: Bounds, max_depth: int | None) -> str:
-        if not isinstance(engine, ExpertsEngine) or max_depth is not None:
-            return super().close(engine, bounds, max_depth)
-        self._even = engine.even_value(self.state, self.horizon)
-        bounds.narrow(lower=self._even)
-        if bounds.upper - bounds.lower > (self._tolerance or 0):
-            value = engine.randomized(self.state, self.horizon)
-            self._solved = True
-            bounds.narrow(value, value)
-        return "tolerance"
-
-    def witness(self, engine: Engine[Any], lower: Value) -> dict[str, Any]:
-        if isinstance(engine, ExpertsEngine) and lower == self._even:
-            return weighted_tree_body(self.concept_class, engine.even_tree(self.state, self.horizon))
-        return super().witness(engine, lower)
 
 
 def experts(
@@ -82,10 +57,6 @@ def experts(
     if options.get("dual"):
         raise InputError("the bounds for experts have no dual; ask for a dimension of the dual of experts(n)")
     concept_class = Experts(n)
-    parameters = {
-        "horizon": None if horizon is None else whole_number("horizon", horizon, most=MAX_HORIZON),
-        "tolerance": _as_width(tolerance),
-    }
     clock, interrupted = Limits(options.get("timeout", DEFAULT_TIMEOUT)), False
     try:
         options["timeout"] = clock.seconds_left / 2
@@ -94,8 +65,7 @@ def experts(
         deterministic, interrupted = interruption.result, True
     try:
         options["timeout"] = 0 if interrupted else clock.seconds_left
-        depth = deterministic.lower if horizon is None else min(deterministic.lower, horizon)
-        expected = solve(_ExpertsRandomized, concept_class, k, (Fraction(depth, 2), None), parameters, **options)
+        expected = randomized(concept_class, k=k, horizon=horizon, tolerance=tolerance, **options)
     except Interrupted as interruption:
         expected, interrupted = interruption.result, True
     result = ExpertsResult(deterministic, expected, volume_bound({deterministic.k: concept_class.n_concepts}))

@@ -2,11 +2,12 @@
 
 from fractions import Fraction
 from math import ceil
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from dimcalc.certificates.documents import weighted_tree_body
+from dimcalc.certificates.documents import Claim, weighted_tree_body
 from dimcalc.classes.base import AnyClass, IndexedClass
-from dimcalc.classes.states import census, horizon_gap, randomized_bound
+from dimcalc.classes.experts import Experts
+from dimcalc.classes.states import MAX_HORIZON, census, horizon_gap, randomized_bound
 from dimcalc.dimensions.dimension import Bounds, Dimension
 from dimcalc.dimensions.driver import Options, solve
 from dimcalc.dimensions.littlestone import Littlestone
@@ -15,10 +16,14 @@ from dimcalc.engines.base import Engine
 from dimcalc.engines.limits import whole_number
 from dimcalc.errors import InputError
 
-MAX_HORIZON = 100_000
+if TYPE_CHECKING:
+    from dimcalc.engines.experts import ExpertsEngine
+
 _FINITE_TREES_TOLERANCE = Fraction(1, 100)
 _HORIZON_SHARE = 1 / 10
 """Of a long search for RL itself, the share spent on horizons, so that stopping it leaves a useful interval."""
+_EXPERTS_LITTLESTONE_SECONDS = 2
+"""L / 2 is only a fallback there, so it must not hold up the better bounds."""
 
 
 class Randomized(Dimension):
@@ -41,13 +46,16 @@ class Randomized(Dimension):
         """The largest horizon at which RL is known."""
         self._solved = False
         """Whether the lower bound came from the search for the whole answer."""
+        self._even: Fraction | None = None
+        """For experts, the value of the tree of even splits."""
+        self._intervals: dict[Value, tuple[int, int]] = {}
+        """For each upper bound that a horizon gave, the bound on L that went into it, and that horizon."""
 
     def first_bounds(self) -> tuple[Value, Value]:
         if self._littlestone.upper <= 0:
             return Fraction(self._littlestone.upper), Fraction(self._littlestone.upper)
-        lower, upper = Fraction(self._littlestone.lower, 2), randomized_bound(self._counts)
-        most = upper if self.horizon is None else Fraction(self.horizon, 2)
-        return min(lower, most), min(upper, most)
+        depth = self._littlestone.lower if self.horizon is None else min(self._littlestone.lower, self.horizon)
+        return Fraction(depth, 2), randomized_bound(self._counts, self.horizon)
 
     def reaches(self, engine: Engine[Any], depth: int) -> bool:
         """Whether RL at this horizon is as large as it could be: half the horizon."""
@@ -58,6 +66,8 @@ class Randomized(Dimension):
         self._littlestone.progress = lambda lower, upper: bounds.narrow(
             Fraction(lower if deepest is None else min(lower, deepest), 2), Fraction(upper)
         )
+        if isinstance(self.concept_class, Experts) and max_depth is None:
+            return self._close_experts(cast("ExpertsEngine", engine), bounds)
         super().close(engine, self._littlestone, deepest)
         self._reached = int(self._littlestone.lower)
         tolerance = self._tolerance
@@ -71,11 +81,24 @@ class Randomized(Dimension):
                 self._grow_horizon(engine, bounds, deepest, 0)
             with engine.limits.within(seconds):
                 if bounds.open:
-                    value = engine.randomized(self.state, self.horizon)
-                    self._solved = True
-                    bounds.narrow(value, value)
+                    self._solve(engine, bounds)
             seconds *= 2
         return "max-depth"
+
+    def _solve(self, engine: Engine[Any], bounds: Bounds) -> None:
+        value = engine.randomized(self.state, self.horizon)
+        self._solved = True
+        bounds.narrow(value, value)
+
+    def _close_experts(self, engine: "ExpertsEngine", bounds: Bounds) -> str:
+        """Starts from the tree of even splits, which leaves a narrow interval where the search cannot finish."""
+        with engine.limits.within(_EXPERTS_LITTLESTONE_SECONDS):
+            super().close(engine, self._littlestone, self.horizon)
+        self._even = engine.even_value(self.state, self.horizon)
+        bounds.narrow(lower=self._even)
+        if bounds.upper - bounds.lower > (self._tolerance or 0):
+            self._solve(engine, bounds)
+        return "tolerance"
 
     def _grow_horizon(self, engine: Engine[Any], bounds: Bounds, deepest: int | None, tolerance: Value) -> str:
         last = self.horizon
@@ -89,9 +112,10 @@ class Randomized(Dimension):
                 Fraction(horizon, 2) if horizon <= self._littlestone.lower else engine.randomized(self.state, horizon)
             )
             final = last is not None and horizon >= last
-            bounds.narrow(
-                value, value if final else value + horizon_gap(self._counts, self._littlestone.upper, horizon)
-            )
+            upper = value if final else value + horizon_gap(self._counts, self._littlestone.upper, horizon)
+            if not final and upper < bounds.upper:
+                self._intervals[upper] = int(self._littlestone.upper), horizon
+            bounds.narrow(value, upper)
             if horizon == deepest and bounds.upper - bounds.lower > tolerance:
                 return "max-depth"
             self._reached += 1
@@ -103,6 +127,8 @@ class Randomized(Dimension):
             tree = None
         elif self._solved:
             tree = engine.randomized_tree(self.state, self.horizon)
+        elif lower == self._even:
+            tree = cast("ExpertsEngine", engine).even_tree(self.state, self.horizon)
         elif self.reaches(engine, horizon):
             tree = engine.littlestone_tree(self.state, horizon)
         else:
@@ -110,6 +136,13 @@ class Randomized(Dimension):
                 horizon += 1
             tree = engine.randomized_tree(self.state, horizon)
         return weighted_tree_body(self.concept_class, tree)
+
+    def proof(self, engine: Engine[Any], claim: Claim) -> dict[str, Any]:
+        from dimcalc.engines.refutations import refute_interval
+
+        if claim.bound in self._intervals:
+            return refute_interval(engine, self.state, claim, *self._intervals[claim.bound])
+        return super().proof(engine, claim)
 
 
 def randomized(

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any
 
-from dimcalc.certificates.counting import Levels, as_levels, fits, littlestone_bound, potential_bound, sides
+from dimcalc.certificates.counting import Levels, as_levels, potential_bound, sides
 from dimcalc.certificates.documents import Claim
 from dimcalc.certificates.recursion import Recursion, unwind
 from dimcalc.certificates.tree import Tally, Tree
 from dimcalc.certificates.walk import Live
 from dimcalc.classes.experts import Experts
-from dimcalc.classes.states import State, census
+from dimcalc.classes.states import State, census, fits, volume, volume_bound
 from dimcalc.engines.base import Engine
 from dimcalc.engines.limits import Limits
 from dimcalc.engines.optimal_trees import grow_tree
@@ -107,7 +107,7 @@ class ExpertsEngine(Engine[Experts]):
         if (ended := _ended(levels, horizon)) is not None:
             return ended
         if (levels, horizon) not in self._even:
-            split = next(_splits(levels, littlestone_bound(levels) + 1, self.limits.check))
+            split = next(_splits(levels, volume_bound(dict(levels)) + 1, self.limits.check))
             total = Fraction(1)
             for side in sides(levels, split):
                 total += (yield self._evenly(side, horizon and horizon - 1))[0]
@@ -126,7 +126,7 @@ class ExpertsEngine(Engine[Experts]):
             return ceiling
         value, split = yield self._evenly(levels, horizon)
         best, winning = (value, split) if value > floor else (floor, None)
-        others = _splits(levels, littlestone_bound(levels) + 1, self.limits.check)
+        others = _splits(levels, volume_bound(dict(levels)) + 1, self.limits.check)
         while best < ceiling and (split := next(others, None)) is not None:
             zero, one = sides(levels, split)
             # To beat the best, each side must exceed what the other leaves to do.
@@ -200,7 +200,7 @@ def _splits(levels: Levels, depth: int, pause: Callable[[], None], keep_volume: 
         sum(gain * count for gain, (_, count) in zip(gains[i:], levels[i:], strict=True))
         for i in range(len(levels) + 1)
     ]
-    slack = sum(count * fits(depth, budget) for budget, count in levels) - (1 << depth) if keep_volume else reach[0]
+    slack = volume(dict(levels), depth) - (1 << depth) if keep_volume else reach[0]
 
     def extend(split: Split, lead: int, mirrored: bool) -> Iterator[Split]:
         """`lead` is the volume of side 1 less that of side 0, so far. It must end within the slack."""

@@ -44,7 +44,8 @@ def grow_tree(
         if known := walk.recall((value, rounds), live):
             return known
         point = int(moves(_array(live, state), rounds))
-        node, needs = Node((point,), []), []
+        node = Node((point,), [])
+        needs: list[Live] = []
         for side in walk.split(live, point):
             loops = rounds is None and side == live
             need, child = ({}, node) if loops else (yield grow(side, rounds and rounds - 1))

@@ -35,7 +35,7 @@ def refute_interval(
     if horizon is not None:
         within = engine.randomized(state, horizon)
         part = engine.refutation(state, replace(claim, bound=within, horizon=horizon))
-        body["randomized"] = {"horizon": horizon, "upper": str(within), **part}
+        body["randomized"] = {"horizon": horizon, "upper": written(claim.dimension, within), **part}
     return body
 
 

@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from dimcalc.certificates.counting import as_levels, has_volume
 from dimcalc.certificates.documents import Claim
 from dimcalc.certificates.tree import Node, Tree, postorder
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.sizes import MAX_CELLS
-from dimcalc.classes.states import State, census
+from dimcalc.classes.states import State, census, volume_bound
 from dimcalc.classes.tables import Numbers, Ones
 from dimcalc.engines.base import Engine
 from dimcalc.engines.limits import Limits
@@ -45,7 +44,7 @@ class SparseEngine(Engine[ConceptClass]):
     def has_littlestone_tree(self, state: State, depth: int) -> bool:
         if state.max(initial=0) == 0:
             return self._shatters(self._part(state), (1,) * depth)
-        if not has_volume(as_levels(census(state)), depth):
+        if volume_bound(census(state)) < depth:
             return False
         tried = self._affordable(state)
         engine, local, _ = self._as_bits(tried)

@@ -52,7 +52,7 @@ def run(args: Namespace) -> int:
 
         document = _answer(args, question, progress).to_json()
         parameters = {name: value for name, value in question.items() if value is not None}
-        answers = {name.replace("_", " "): answer for name, answer in document.items()}
+        answers = {name.replace("_", " "): answer for name, answer in document.items() if name != "n"}
         return Row(parameters, answers), {"parameters": parameters} | document
 
     if sweeping:

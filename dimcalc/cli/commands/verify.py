@@ -23,12 +23,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a file from --witness or --proof, or a tree typed by hand")
     about = "the mistakes allowed in a typed tree (default: 0); any other file records its own, which must be this"
     parser.add_argument("-k", type=options.natural, help=about)
-    parser.add_argument("--timeout", metavar="SECONDS", type=options.seconds, help="give up after this long")
+    options.add_limits(parser)
     options.add_output(parser)
 
 
 def run(args: Namespace) -> int:
-    with Progress("Checking", args.quiet), Clock(args.timeout).enforced():
+    with Progress("Checking", args.quiet), Clock(args.timeout).enforced(args.memory):
         concept_class = options.load_class(args)
         verdict = verify(concept_class, args.file, k=args.k)
     if args.json:
