@@ -49,7 +49,7 @@ class SearchEngine(Engine[ConceptClass]):
             return littlestone_tree(self, state, depth, lambda state, depth: self._top_levels(state, depth, 1)[1])
         # Without budgets no state comes twice, so the kernel writes out the whole tree.
         points = self._top_levels(state, depth, depth)
-        trees: list[Tree] = [None] * 2 * len(points)
+        trees: list[Tree] = [None] * (2 * len(points))
         shared: dict[tuple[int, Tree, Tree], Node] = {}
         for node in reversed(range(1, len(points))):
             point, zero, one = points[node], trees[2 * node], trees[2 * node + 1]

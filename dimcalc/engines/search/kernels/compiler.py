@@ -53,7 +53,7 @@ def compile_kernels() -> bytes:
     machine = target_machine()
     linked = llvm.parse_assembly("")
     for symbol, (function, signature, attribute) in _kernels.items():
-        compiled = cfunc(signature, error_model="numpy", _nrt=False)(function)
+        compiled = cfunc(signature, error_model="numpy", _nrt=False)(function)  # type: ignore[call-arg]
         module = llvm.parse_assembly(compiled.inspect_llvm())
         for defined in module.functions:
             if not defined.is_declaration and defined.name != compiled.native_name:

@@ -58,7 +58,7 @@ class Halves(Vector):
     width, bits = 64, 32
 
 
-class _Type(types.Type):  # type: ignore[misc]
+class _Type(types.Type):
     def __init__(self, kind: Any) -> None:
         self.kind = kind
         super().__init__(kind.__name__)
@@ -83,7 +83,7 @@ def numba_type(annotation: Any) -> Any:
 
 @register_model(_VectorType)
 @register_model(_RecordType)
-class _Model(models.PrimitiveModel):  # type: ignore[misc]
+class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, of: _Type) -> None:
         held_as = (
             ir.VectorType(ir.IntType(of.kind.bits), of.kind.width) if isinstance(of, _VectorType) else WORD.as_pointer()
@@ -92,10 +92,10 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 
 
 @infer_getattr
-class _Fields(typing.templates.AttributeTemplate):  # type: ignore[misc]
+class _Fields(typing.templates.AttributeTemplate):
     key = _RecordType
 
-    def generic_resolve(self, of: _RecordType, name: str) -> Any:
+    def generic_resolve(self, of: _RecordType, name: str) -> Any:  # type: ignore[override]
         return numba_type(get_type_hints(of.kind)[name])
 
 
