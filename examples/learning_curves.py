@@ -9,7 +9,7 @@ import dimcalc
 from dimcalc.learners import Distribution, Game, curve, littlestone_hard
 from dimcalc.ordinals.families import large_subsets
 
-trials = int(sys.argv[1]) if sys.argv[1:] else 300
+trials = int(sys.argv[1]) if sys.argv[1:] else 200
 
 
 def show(found, title, path, log_x=True):

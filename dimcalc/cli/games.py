@@ -22,13 +22,10 @@ def open_game(args: Namespace, clock: Clock, progress: Progress) -> Game:
     """The game on the command's class, under the command's limits."""
     with clock.enforced(args.memory):
         concept_class = options.load_class(args)
-        return Game(
-            concept_class,
-            timeout=clock.seconds_left,
-            memory=args.memory,
-            threads=args.threads,
-            announce=progress.announce,
-        )
+        for line in output.note_lines(concept_class.notes if args.table or args.json else ()):
+            output.say(line)
+        limits = {"timeout": clock.seconds_left, "memory": args.memory, "threads": args.threads}
+        return Game(concept_class, **limits, announce=progress.announce)
 
 
 def chance_text(value: Chance, *, decimals: bool = False) -> str:

@@ -48,18 +48,19 @@ class Adaptive:
 
     def predict(self, point: Point) -> float:
         """The chance of predicting 1."""
-        return self._average(self._advice(point))
+        return self._average(self._advice(self.game.number(point)))
 
     def update(self, point: Point, label: int) -> None:
         """Takes in the true label."""
-        advice, label = self._advice(point), as_label(label)
+        point, label = self.game.number(point), as_label(label)
+        advice = self._advice(point)
         regrets = abs(self._average(advice) - label) - abs(advice - label)
         self.regrets += regrets
         self.variances += regrets**2
         for adviser in self.advisers:
             adviser.update(point, label)
 
-    def _advice(self, point: Point) -> NDArray[np.float64]:
+    def _advice(self, point: int) -> NDArray[np.float64]:
         return np.array([float(adviser.predict(point)) for adviser in self.advisers])
 
     def _average(self, advice: NDArray[np.float64]) -> float:

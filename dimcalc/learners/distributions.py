@@ -12,7 +12,7 @@ from dimcalc.classes.names import shown
 from dimcalc.engines.limits import whole_number
 from dimcalc.errors import InputError
 from dimcalc.learners.game import Game, as_label
-from dimcalc.learners.live_sets import table_of
+from dimcalc.learners.live_sets import LiveSets
 
 
 class Distribution:
@@ -38,7 +38,7 @@ class Distribution:
     @staticmethod
     def of(source: Any, target: str, masses: Mapping[str, float] | None = None) -> "Distribution":
         """The points of a class, labelled by the concept named `target`; uniform unless `masses` are given."""
-        table = table_of(Game.of(source))
+        table = LiveSets(source).table
         labels = table.table.take(np.array([table.concept_index(target)])).packed().matrix()[0].tolist()
         masses = dict.fromkeys(table.points, 1) if masses is None else masses
         return Distribution(masses, {point: labels[table.point_index(point)] for point in masses})
@@ -58,16 +58,16 @@ RandomDistribution: TypeAlias = Callable[[np.random.Generator], Distribution]
 
 def littlestone_hard(source: Any, *, depth: int | None = None) -> RandomDistribution:
     """Mass 2^-(j+1) on the node at depth j of a random branch of a Littlestone tree; by default the deepest."""
-    game = Game.of(source)
-    state = table_of(game).state()
+    game = LiveSets(source).game
+    state = game.concept_class.state()
     depth = _depth(depth, "Littlestone", lambda depth: game.engine.has_littlestone_tree(state, depth))
     return _on_random_branch(game, game.engine.littlestone_tree(state, depth), lambda level: 2.0 ** -(level + 1))
 
 
 def vcl_hard(source: Any, *, depth: int | None = None) -> RandomDistribution:
     """Mass 1/((j+1)(j+2)), spread over the points of the node at depth j of a random branch of a VCL tree."""
-    game = Game.of(source)
-    state = table_of(game).state()
+    game = LiveSets(source).game
+    state = game.concept_class.state()
     depth = _depth(depth, "VCL", lambda depth: game.engine.has_vcl_tree(state, depth))
     return _on_random_branch(game, game.engine.vcl_tree(state, depth), lambda level: 1 / (level + 1) / (level + 2))
 

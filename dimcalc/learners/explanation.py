@@ -12,6 +12,7 @@ import numpy as np
 from dimcalc.classes.experts import Experts
 from dimcalc.classes.sizes import check_size
 from dimcalc.classes.states import State, census
+from dimcalc.dimensions.result import Interrupted
 from dimcalc.errors import Stopped
 from dimcalc.learners.game import Game, as_label, state_of
 from dimcalc.learners.rounds import Example, check_fit
@@ -41,7 +42,7 @@ class Explanation:
     randomized: Fraction | None
     moves: list[Move]
     stopped: str | None
-    """Why some randomized values are missing: "timeout" or "memory"."""
+    """Why some randomized values are missing: "timeout", "memory" or "interrupt"."""
 
     def to_json(self) -> dict[str, Any]:
         """The object that `--json` prints."""
@@ -78,6 +79,8 @@ def explain(
                 values[point] = zero, one
     except Stopped as stop:
         stopped = stop.reason
+    except KeyboardInterrupt:
+        stopped = "interrupt"
     moves = [
         Move(
             named.point_name(point),
@@ -90,7 +93,10 @@ def explain(
         for point, (if_zero, if_one) in zip(points, depths, strict=True)
     ]
     live = {named.concept_name(concept): int(state[concept]) for concept in np.flatnonzero(state >= 0).tolist()}
-    return Explanation(live, depth, value, moves, stopped if value is None or len(values) < len(points) else None)
+    found = Explanation(live, depth, value, moves, stopped if value is None or len(values) < len(points) else None)
+    if stopped == "interrupt":
+        raise Interrupted(found)
+    return found
 
 
 def _points(game: Game, state: State) -> list[int]:

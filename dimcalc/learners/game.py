@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import ceil
-from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -89,13 +88,22 @@ class Game:
         """The engine, opened when it is first needed."""
         return open_engine(self.concept_class, self.limits)
 
+    @cached_property
+    def listed(self) -> "Game":
+        """The game on the class as a table, under the same limits. Only a table's engine can answer about VCL."""
+        if (table := self.concept_class.listed()) is self.concept_class:
+            return self
+        game = Game(table)
+        game.limits = self.limits
+        return game
+
     def start(self, k: int = 0) -> Position:
         """The position before any label."""
         return self.concept_class.state(whole_number("k", k, most=MAX_BUDGET)).tobytes()
 
     def number(self, point: Point) -> int:
         """The number of a point, however it is given."""
-        if isinstance(point, Integral) and not isinstance(point, bool):
+        if isinstance(point, int | np.integer) and not isinstance(point, bool):
             if not 0 <= int(point) < self.concept_class.n_points:
                 raise InputError(f"the class has no point number {point}")
             return int(point)

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcalc.classes.bitsets import as_bitset
-from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.states import State
 from dimcalc.errors import InputError
 from dimcalc.learners.game import Game, Point, as_label
@@ -20,20 +19,14 @@ Sample: TypeAlias = list[tuple[int, int]]
 _CACHE_BYTES = 2**26
 
 
-def table_of(game: Game) -> ConceptClass:
-    """The class of a game, which statistical learning needs listed and without budgets."""
-    table = game.concept_class.listed()
-    if table.budgets is not None and (table.budgets > 0).any():
-        raise InputError("the statistical learners are not defined for a class with budgets")
-    return table
-
-
 class LiveSets:
-    """The sets of concepts of one game's class."""
+    """The sets of concepts of one game's class, which must have no budgets."""
 
     def __init__(self, source: Any) -> None:
-        self.game = Game.of(source)
-        self.table = table_of(self.game)
+        self.game = Game.of(source).listed
+        self.table = self.game.concept_class.listed()
+        if self.table.budgets is not None and (self.table.budgets > 0).any():
+            raise InputError("the statistical learners are not defined for a class with budgets")
         self.everything: Live = (1 << self.table.n_concepts) - 1
         self.remember = lru_cache(max(64, _CACHE_BYTES // (self.table.n_concepts // 4 + 256)))
         """Caches a function of live sets, within a fixed amount of memory."""

@@ -116,6 +116,12 @@ def test_explain(run, tmp_path):
     assert run("explain", path, "--given", "(1,2)=5")[0] == 2
 
 
+@pytest.mark.parametrize(("command", "unknown"), [("learn", "bound"), ("explain", "littlestone")])
+def test_out_of_time_is_never_a_value(run, command, unknown):
+    code, out, _ = run(command, "intervals(40)", "--timeout", 0, "--json")
+    assert (code, json.loads(out)["stopped"], json.loads(out)[unknown]) == (3, "timeout", None)
+
+
 def test_curve_is_seeded_and_saves_its_numbers(run, tmp_path):
     numbers, plot = tmp_path / "curve.csv", tmp_path / "curve.png"
     command = ["curve", EXAMPLES / "class.json", "--distribution", EXAMPLES / "masses.csv", "--target", "midweek"]

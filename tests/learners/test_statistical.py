@@ -147,6 +147,11 @@ def test_a_curve_takes_the_users_learner_and_keeps_its_trials_on_ctrl_c():
     assert (found.stopped, found.trials, found.mean("mine")[0]) == ("interrupt", 4, pytest.approx(2 / 3))
 
 
+def test_a_curve_on_experts():
+    game = Game(dimcalc.Experts(4))
+    assert curve(game, vcl_hard(game), sizes=[40], trials=3).mean("linear") == 0
+
+
 def test_bad_input():
     rows = ["00", "01"]
     with pytest.raises(InputError, match="no concept fits the labels of the distribution"):

@@ -12,6 +12,7 @@ from dimcalc.cli import options, output
 from dimcalc.cli.progress import Progress
 from dimcalc.cli.watchdog import Clock
 from dimcalc.dimensions import catalogue
+from dimcalc.dimensions.result import Interrupted
 from dimcalc.errors import InputError
 from dimcalc.pictures.draw import draw, picture_format
 
@@ -55,6 +56,8 @@ def run(args: Namespace) -> int:
         picture = draw(witness, args.output, depth=args.depth, math=args.math, title=not args.no_title)
     if args.output is None:
         print(picture)
+        for line in output.note_lines(() if args.quiet else concept_class.notes):
+            output.say(line)
     elif not args.quiet:
         print(output.class_text(concept_class), *picture.diagram.caption, sep="\n")
         output.say(f"wrote {args.output}")
@@ -89,5 +92,8 @@ def _read(args: Namespace, concept_class: AnyClass) -> Witness:
 def _found(args: Namespace, concept_class: AnyClass, clock: Clock, progress: Progress) -> tuple[Witness, str | None]:
     asked = {name: value for name, value in (("k", args.k or None), ("horizon", args.horizon)) if value is not None}
     keywords = {**options.solver_options(args, progress), "timeout": clock.seconds_left}
-    result = catalogue.function(args.dimension or "littlestone")(concept_class, **keywords, **asked)
+    try:
+        result = catalogue.function(args.dimension or "littlestone")(concept_class, **keywords, **asked)
+    except Interrupted as interruption:
+        result, clock = interruption.result, Clock(0)
     return result.build_witness(clock.seconds_with_grace), result.stopped

@@ -12,6 +12,7 @@ from dimcalc.cli import options, output
 from dimcalc.cli.games import PATIENCE, moves_text, open_game, position_text
 from dimcalc.cli.progress import Progress
 from dimcalc.cli.watchdog import Clock
+from dimcalc.dimensions.result import Interrupted
 from dimcalc.errors import InputError
 from dimcalc.learners.explanation import explain
 from dimcalc.learners.records import read_label
@@ -37,10 +38,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     given = [pair for text in args.given for pair in _pairs(text)]
     clock = Clock(args.timeout)
-    with Progress("Weighing the points", args.quiet) as progress:
-        game = open_game(args, clock, progress)
-        with clock.enforced():
-            found = explain(game, given, k=args.k, patience=PATIENCE if args.timeout is None else None)
+    try:
+        with Progress("Weighing the points", args.quiet) as progress:
+            game = open_game(args, clock, progress)
+            with clock.enforced():
+                found = explain(game, given, k=args.k, patience=PATIENCE if args.timeout is None else None)
+    except Interrupted as interruption:
+        found = interruption.result
+    except output.STOPS as stop:
+        stopped = output.stop_reason(stop)
+        if args.json:
+            output.print_json(dict.fromkeys(["live", "littlestone", "randomized", "moves"]) | {"stopped": stopped})
+        output.say(f"{output.stop_phrase(stopped)} before every point had its values of L")
+        return output.exit_code(stopped)
     if args.json:
         output.print_json(found.to_json())
     elif args.table or args.quiet:
@@ -50,7 +60,9 @@ def run(args: Namespace) -> int:
         if len(found.moves) < game.concept_class.n_points:
             print("Columns that differ only by swapping experts of equal budget are listed once.")
     if found.stopped:
-        output.say(f"{output.stop_phrase(found.stopped)} for RL; give more labels, or a longer --timeout")
+        output.say(
+            f"{output.stop_phrase(found.stopped)} before every point had its values of RL; give more labels or time"
+        )
     return output.exit_code(found.stopped)
 
 

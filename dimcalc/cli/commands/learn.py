@@ -56,6 +56,7 @@ def run(args: Namespace) -> int:
         raise InputError("standard input can hold the class or the examples, but not both")
     clock = Clock(args.timeout)
     played: list[Round] = []
+    bound: Chance | None = None
     stopped = None
     with Progress("Learning", args.quiet or args.interactive) as progress:
         game = open_game(args, clock, progress)
@@ -64,15 +65,17 @@ def run(args: Namespace) -> int:
             learner, k = _learner(args, game, examples)
             if examples is not None:
                 _check_examples(args, game, examples, k)
-            bound = learner.bound
         try:
             with clock.enforced():
+                progress.status("finding the bound" + f" for k = 0 to {k}" * (args.learner == "adaptive"))
+                bound = learner.bound
+                progress.status("")
                 for step in _rounds(args, learner, k, examples):
                     played.append(step)
                     progress.count(len(played), len(examples or ()))
         except output.STOPS as stop:
             stopped = output.stop_reason(stop)
-    if isinstance(learner, Adaptive):  # Its bound depends on the rounds.
+    if played and isinstance(learner, Adaptive):  # Its bound depends on the rounds.
         game.limits.restart()
         bound = learner.bound
     _report(args, game, k, played, bound, stopped)
@@ -108,8 +111,10 @@ def _rounds(args: Namespace, learner: _Learner, k: int, examples: list[Example] 
     return rounds.play(learner, adversary(learner.game, k=args.k or 0, horizon=args.horizon))
 
 
-def _report(args: Namespace, game: Game, k: int, played: list[Round], bound: Chance, stopped: str | None) -> None:
-    mistakes = played[-1].mistakes if played else type(bound)(0)
+def _report(
+    args: Namespace, game: Game, k: int, played: list[Round], bound: Chance | None, stopped: str | None
+) -> None:
+    mistakes = played[-1].mistakes if played else Fraction(0) if args.learner == "randsoa" else 0
     if args.json:
         history = [
             {"point": step.point, "prediction": _json(step.prediction), "label": step.label, "loss": _json(step.loss)}
@@ -130,15 +135,18 @@ def _report(args: Namespace, game: Game, k: int, played: list[Round], bound: Cha
             output.say(output.stop_phrase(stopped))
         return
     if not args.quiet:
-        print(output.class_text(game.concept_class), table([*header, "total"], rows), sep="\n")
+        print(output.class_text(game.concept_class))
+    if rows and not args.quiet:
+        print(table([*header, "total"], rows))
+    promised = "unknown" if bound is None else chance_text(bound, decimals=True)
     budgets = f", over k = 0 to {k}" if args.learner == "adaptive" else f", k = {k}" * bool(k)
     horizon = f", horizon {args.horizon}" * (args.learner == "randsoa" and args.horizon is not None)
     print(
         f"{'Mistakes' if certain else 'Expected mistakes'} in {output.counted(len(played), 'round')}: "
         f"{chance_text(mistakes, decimals=True)}{f' ({output.stop_phrase(stopped)})' if stopped else ''}\n"
-        f"Bound ({_BOUNDS[args.learner]}{budgets}{horizon}): {chance_text(bound, decimals=True)}"
+        f"Bound ({_BOUNDS[args.learner]}{budgets}{horizon}): {promised}"
     )
 
 
-def _json(value: Chance) -> int | float | str:
+def _json(value: Chance | None) -> int | float | str | None:
     return str(value) if isinstance(value, Fraction) else value
