@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _FINITE_TREES_TOLERANCE = Fraction(1, 100)
 _HORIZON_SHARE = 1 / 10
 """Of a long search for RL itself, the share spent on horizons, so that stopping it leaves a useful interval."""
-_EXPERTS_LITTLESTONE_SECONDS = 2
+_EXPERTS_LITTLESTONE_SECONDS = 0.5
 """L / 2 is only a fallback there, so it must not hold up the better bounds."""
 
 

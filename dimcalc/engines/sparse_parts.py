@@ -59,6 +59,7 @@ class Sheet:
     def rows(self, concepts: Numbers) -> "Part":
         """Some of the concepts, on a sheet of their own."""
         table = self.table.take(concepts)
+        touched: Numbers
         places: Numbers
         if 16 * len(table.points) < table.n_points:
             touched, places = np.unique(table.points, return_inverse=True)

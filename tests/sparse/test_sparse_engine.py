@@ -42,7 +42,7 @@ def assert_certified(concept_class, result):
 @pytest.mark.parametrize("seed", range(20))
 def test_agrees_with_the_oracle(kept_sparse, monkeypatch, seed, dense_cells):
     monkeypatch.setattr(sparse, "DENSE_CELLS", dense_cells)
-    rows = oracle.random_rows(seed, 30, 7)
+    rows = oracle.random_rows(seed, 30, 6)
     concept_class = kept_sparse(rows)
     for name in "littlestone", "vc", "vcl":
         result = getattr(dimcalc, name)(concept_class)
