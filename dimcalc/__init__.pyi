@@ -1,4 +1,5 @@
 from . import learners as learners
+from .batches.suite import Batch as Batch
 from .batches.suite import batch as batch
 from .certificates.checker import verify as verify
 from .certificates.documents import Proof as Proof

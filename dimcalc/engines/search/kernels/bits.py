@@ -1,19 +1,15 @@
 """Scratch space, bitsets and short lists."""
 
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
-from dimcalc.engines.search.kernels.machine import bit_length, lowest_bit, popcount, without_lowest
+from dimcalc.engines.search.kernels.machine import allocator, bit_length, lowest_bit, popcount, without_lowest
 from dimcalc.engines.search.layout import Words, Worker
 
 MOVE_BITS = 26
 """A move is a word: a score, above the point, above the label to try first. Larger moves are tried sooner."""
 
 
-@inlined
-def take(worker: Worker, words: int) -> Words:
-    """Uninitialised scratch, in whole cache lines. `proceed` has checked that there is room."""
-    taken = worker.top
-    worker.top = taken + ((words + 7) & -8)
-    return taken
+take = allocator(Words)
+"""Uninitialised scratch. `proceed` has checked that there is room."""
 
 
 @inlined

@@ -15,6 +15,7 @@ from dimcalc.engines.search.kernels.bits import (
 )
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.machine import (
+    allocator,
     bit_length,
     load_block,
     mix,
@@ -22,8 +23,6 @@ from dimcalc.engines.search.kernels.machine import (
     popcounts,
     store_block,
     transpose,
-    viewer,
-    words_of,
 )
 from dimcalc.engines.search.kernels.positions import (
     column_of,
@@ -36,8 +35,7 @@ from dimcalc.engines.search.kernels.positions import (
 )
 from dimcalc.engines.search.layout import Frame, Position, Words, Worker
 
-as_frame = viewer(Frame)
-FRAME_WORDS = words_of(Frame)
+take_frame = allocator(Frame)
 MAX_FORESIGHT = 192
 """Counts further down than this will be served by a smaller frame of their own."""
 
@@ -141,7 +139,7 @@ def is_whole_word(concepts: Words) -> bool:
 @kernel
 def pack(worker: Worker, old: Frame, concepts: Words, words: int, points: Words, count: int) -> Frame:
     """A frame of just these 64 * words concepts and these points, in this order."""
-    frame = as_frame(take(worker, FRAME_WORDS))
+    frame = take_frame(worker, 1)
     groups, blocks = (count + 63) >> 6, (count + 7) >> 3
     frame.words, frame.groups, frame.blocks = words, groups, blocks
     frame.columns, frame.minorities = take(worker, 8 * blocks * words), filled(worker, 8 * blocks, 0)

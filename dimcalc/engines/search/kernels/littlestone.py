@@ -2,8 +2,11 @@
 
 from dimcalc.engines.search.kernels.bits import bring_best, byte_of, filled, has_bit, move_of, point_of, set_bit, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
+from dimcalc.engines.search.kernels.experience import LITTLESTONE, experience_of, note_orbits, orbit_allowance
 from dimcalc.engines.search.kernels.frames import tightened
+from dimcalc.engines.search.kernels.keys import key_of, naming_work, one_per_orbit
 from dimcalc.engines.search.kernels.machine import (
+    allocator,
     at_least,
     block_of,
     load_block,
@@ -12,9 +15,7 @@ from dimcalc.engines.search.kernels.machine import (
     plus,
     smaller,
     store_block,
-    viewer,
     without_lowest,
-    words_of,
 )
 from dimcalc.engines.search.kernels.memo import UNBOUNDED, Key, expect, recall, remember
 from dimcalc.engines.search.kernels.positions import (
@@ -27,21 +28,7 @@ from dimcalc.engines.search.kernels.positions import (
     new_sets,
     tighten_minorities,
 )
-from dimcalc.engines.search.kernels.visits import (
-    LITTLESTONE,
-    Visit,
-    arrive,
-    depth_outcome,
-    experience_of,
-    key_of,
-    naming_work,
-    note_orbits,
-    one_per_orbit,
-    open_depth,
-    orbit_allowance,
-    proceed,
-    settle_depth,
-)
+from dimcalc.engines.search.kernels.visits import Visit, arrive, depth_outcome, open_depth, proceed, settle_depth
 from dimcalc.engines.search.layout import (
     BUSY,
     FULL_COVER,
@@ -57,7 +44,9 @@ from dimcalc.engines.search.layout import (
 )
 
 _WORTH_A_LOOKUP = 100
+"""The work of a count, below which counting is quicker than asking the memo."""
 _LOOKAHEAD = 4
+"""Both sides of a point are counted before either is searched, if a search usually costs this many counts."""
 
 
 @record
@@ -75,8 +64,7 @@ class Side(Record):
     """The last three are set while the outcome is UNKNOWN."""
 
 
-as_side = viewer(Side)
-SIDE_WORDS = words_of(Side)
+take_side = allocator(Side)
 
 
 @inlined
@@ -201,7 +189,7 @@ def looks_up_paths(position: Position, depth: int) -> bool:
 @kernel
 def survey_side(worker: Worker, position: Position, point: int, label: int, depth: int) -> Side:
     """Surveys W[point→label]. The same labels in another order are recognised before the state is even built."""
-    side = as_side(take(worker, SIDE_WORDS))
+    side = take_side(worker, 1)
     side.label, side.by_path = label, looks_up_paths(position, depth)
     side.path0, side.path1 = path_after(position, point, label)
     if side.by_path:
@@ -315,7 +303,7 @@ def start_position(worker: Worker) -> Position:
 
 @kernel
 def ask_littlestone(worker: Worker, depth: int, _: int) -> int:
-    side = as_side(take(worker, SIDE_WORDS))
+    side = take_side(worker, 1)
     side.by_path = False
     survey(worker, start_position(worker), depth, side)
     return explore(worker, side, depth, True)

@@ -5,6 +5,7 @@ All integers are signed 64-bit, which avoids Numba's turning a mix of signed and
 Plain `+` and `-` must not overflow; vectors and `plus` wrap.
 """
 
+import ctypes
 import operator
 from collections.abc import Callable
 from functools import cache
@@ -23,7 +24,7 @@ from numba.extending import (
     type_callable,
 )
 
-from dimcalc.engines.search.layout import Record, Words
+from dimcalc.engines.search.layout import Words, Worker
 
 T = TypeVar("T")
 WORD = ir.IntType(64)
@@ -101,7 +102,7 @@ class _Fields(typing.templates.AttributeTemplate):
 
 def _field(context: Any, builder: Any, of: _RecordType, record: Any, name: str) -> tuple[Any, Any]:
     field_type = numba_type(get_type_hints(of.kind)[name])
-    slot = builder.gep(record, [WORD(getattr(of.kind, name).offset // 8)])
+    slot = builder.gep(record, [WORD(_place(of.kind, name))])
     return builder.bitcast(slot, context.get_value_type(field_type).as_pointer()), field_type
 
 
@@ -116,9 +117,12 @@ def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: st
     builder.store(context.cast(builder, values[1], signature.args[1], field_type), slot)
 
 
-def words_of(kind: type[Record]) -> int:
-    """The size of a record."""
-    return len(kind.__annotations__)
+def _size(kind: Any) -> int:
+    return ctypes.sizeof(kind) // 8
+
+
+def _place(kind: Any, field: str) -> int:
+    return getattr(kind, field).offset // 8
 
 
 def _operator(symbols: str, left: Any, right: Any, result: Any, emit: Callable[..., Any]) -> None:
@@ -157,7 +161,7 @@ for _symbols, _name in {
             _symbols, _VectorType, _right, None, lambda b, _, x, y, name=_name: getattr(b, name)(x, _like(b, y, x.type))
         )
 _operator("add iadd", types.CPointer, types.Integer, None, lambda b, _, words, offset: b.gep(words, [offset]))
-_operator("add", _RecordType, types.Integer, None, lambda b, of, x, i: b.gep(x, [b.mul(i, WORD(words_of(of.kind)))]))
+_operator("add", _RecordType, types.Integer, None, lambda b, of, x, i: b.gep(x, [b.mul(i, WORD(_size(of.kind)))]))
 _operator(
     "sub",
     types.CPointer,
@@ -250,14 +254,17 @@ def _prefetch(builder: Any, words: Any) -> None:
     builder.call(cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), arguments)
 
 
-def viewer(kind: type[T]) -> Callable[[Words], T]:
-    """A function that reads words as a record."""
-    return _instruction([Words], kind, lambda _, words: words)
+def allocator(kind: type[T]) -> Callable[[Worker, int], T]:
+    """A function that takes an uninitialised array of records from a worker's scratch, in whole cache lines."""
 
+    def emit(builder: Any, worker: Any, count: Any) -> Any:
+        top = builder.bitcast(builder.gep(worker, [WORD(_place(Worker, "top"))]), worker.type.as_pointer())
+        taken = builder.load(top)
+        words = builder.add(builder.mul(count, WORD(1 if kind is Words else _size(kind))), WORD(7))
+        builder.store(builder.gep(taken, [builder.and_(words, WORD(-8))]), top)
+        return taken
 
-def addresser(kind: type[T]) -> Callable[[T], Words]:
-    """The reverse, for a record that refers to another of its kind."""
-    return _instruction([kind], Words, lambda _, words: words)
+    return _instruction([Worker, int], kind, emit)
 
 
 _NOTHING = type(None)

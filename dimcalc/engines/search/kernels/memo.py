@@ -62,7 +62,7 @@ def write_slot(memo: Memo, key: Key, low: int, high: int) -> int:
 
 
 @kernel
-def remember(worker: Worker, key: Key, lower: int, upper: int, settled: bool, work: int) -> None:
+def remember(worker: Worker, key: Key, lower: int, upper: int, settled: int, work: int) -> None:
     low = lower << _COST_BITS | bit_length(work | 1)
     worker.spare_work -= write_slot(worker.memo, key, low, upper << 1 | settled)
 

@@ -15,6 +15,7 @@ from dimcalc.engines.search.kernels.bits import (
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.machine import (
     Block,
+    allocator,
     at_least,
     block_of,
     load_block,
@@ -24,24 +25,16 @@ from dimcalc.engines.search.kernels.machine import (
     smaller,
     store_block,
     unequal,
-    viewer,
-    words_of,
 )
 from dimcalc.engines.search.layout import Concepts, Frame, Position, Words, Worker
 
-as_position, as_concepts = viewer(Position), viewer(Concepts)
-POSITION_WORDS, CONCEPTS_WORDS = words_of(Position), words_of(Concepts)
+new_sets, take_position = allocator(Concepts), allocator(Position)
 _ODD = 0x2545F4914F6CDD1D
 
 
 @inlined
-def new_sets(worker: Worker, count: int) -> Concepts:
-    return as_concepts(take(worker, count * CONCEPTS_WORDS))
-
-
-@inlined
 def new_position(worker: Worker, frame: Frame, live: Concepts, layers: int, points: Words) -> Position:
-    position = as_position(take(worker, POSITION_WORDS))
+    position = take_position(worker, 1)
     position.frame, position.live, position.layers = frame, live, layers
     position.points, position.minorities, position.merged = points, frame.minorities, False
     return position

@@ -6,17 +6,17 @@ two differ only by rounding.
 
 from dimcalc.engines.search.kernels.bits import MOVE_BITS, bring_best, has_bit, list_bits, move_of, point_of, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
-from dimcalc.engines.search.kernels.machine import bit_length, viewer, words_of
+from dimcalc.engines.search.kernels.experience import RANDOMIZED
+from dimcalc.engines.search.kernels.keys import key_of, shape_of
+from dimcalc.engines.search.kernels.machine import allocator, bit_length
 from dimcalc.engines.search.kernels.memo import UNBOUNDED
 from dimcalc.engines.search.kernels.positions import after, asked_position, count_ones, merge_points
 from dimcalc.engines.search.kernels.visits import (
-    RANDOMIZED,
     Visit,
     arrive,
     begin,
     consult_equivalents,
     is_answered,
-    key_of,
     learn,
     leave,
     proceed,
@@ -44,8 +44,7 @@ class Splits(Record):
     """The most that any point is worth, by counting."""
 
 
-as_splits = viewer(Splits)
-SPLITS_WORDS = words_of(Splits)
+take_splits = allocator(Splits)
 
 
 @inlined
@@ -103,7 +102,7 @@ def side_ceilings(worker: Worker, splits: Splits, point: int) -> Interval:
 def weigh_splits(worker: Worker, position: Position, horizon: int, rounds: int) -> Splits:
     """Lists the points as moves, by the lesser of their sides."""
     frame, layers, size = position.frame, position.layers, position.live.size
-    splits = as_splits(take(worker, SPLITS_WORDS))
+    splits = take_splits(worker, 1)
     splits.position, splits.horizon, splits.rounds = position, max(horizon - 1, NO_HORIZON), rounds
     splits.ones = ones = count_ones(worker, position, position.points)
     splits.moves = moves = take(worker, 8 * frame.blocks)
@@ -259,4 +258,13 @@ def ask_best_points(worker: Worker, lower: int, horizon: int) -> int:
             worker.n_found += high >= lower
             if low == most or worker.halt:
                 break
+    return YES
+
+
+@kernel
+def ask_equivalence(worker: Worker, _: int, __: int) -> int:
+    """Leaves the key that the asked state shares with equivalent ones in `worker.lower` and `worker.upper`."""
+    position = asked_position(worker)
+    if proceed(worker, position.frame, position.layers):
+        worker.lower, worker.upper = shape_of(worker, position, 0)
     return YES

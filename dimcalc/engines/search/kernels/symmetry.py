@@ -11,6 +11,7 @@ from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.machine import (
     Group,
     Halves,
+    allocator,
     group_of,
     halves_of,
     halves_where,
@@ -20,10 +21,8 @@ from dimcalc.engines.search.kernels.machine import (
     plus,
     store_group,
     total,
-    viewer,
     where,
     widened,
-    words_of,
 )
 from dimcalc.engines.search.kernels.memo import Key
 from dimcalc.engines.search.kernels.positions import column_of, counting_from, list_concepts
@@ -56,8 +55,7 @@ class Colouring(Record):
     """The colour of side 0 of a point is at its row bit, and that of side 1 is 64 * groups further on."""
 
 
-as_colouring = viewer(Colouring)
-COLOURING_WORDS = words_of(Colouring)
+take_colouring = allocator(Colouring)
 
 
 @inlined
@@ -70,7 +68,7 @@ def colouring_work(frame: Frame, concepts: int, words: int, points: int) -> int:
 def new_colouring(
     worker: Worker, frame: Frame, live: Concepts, marks: Words, points: Words, count: int, allowance: int
 ) -> Colouring:
-    colouring = as_colouring(take(worker, COLOURING_WORDS))
+    colouring = take_colouring(worker, 1)
     colouring.frame, colouring.live, colouring.marks = frame, live, marks
     colouring.points, colouring.n_points = points, count
     colouring.deadline = worker.work + min(allowance, _LONGEST)
