@@ -10,6 +10,7 @@ from dimcalc.certificates.documents import Claim, Proof, Witness
 from dimcalc.classes.base import AnyClass
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.convert import as_class
+from dimcalc.classes.formula import FormulaClass
 from dimcalc.classes.states import MAX_BUDGET
 from dimcalc.dimensions.dimension import Bounds, Dimension
 from dimcalc.dimensions.result import Interrupted, Result, Value
@@ -53,7 +54,10 @@ def solve(
     parameters: dict[str, Any] | None = None,
     **options: Unpack[Options],
 ) -> Result:
-    """Measures one dimension of a class. `known` holds bounds proved elsewhere; `parameters` go to `kind`."""
+    """Measures one dimension of a class. `known` holds bounds proved elsewhere; `parameters` go to `kind`.
+
+    Raises Stopped only if a limit is reached while a formula's concepts are listed, as no bound is proved by then.
+    """
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"{kind.name} has no option {min(unknown)!r}")
     k = whole_number("k", k, most=MAX_BUDGET)
@@ -63,7 +67,7 @@ def solve(
     given = as_class(source)
     _latest.engine = None
     limits = Limits(options.get("timeout"), options.get("memory"), options.get("threads"), options.get("announce"))
-    measured, able = _class_to_measure(kind, given, k, dual, requested)
+    measured, able = _class_to_measure(kind, given, k, dual, requested, limits)
     dimension = kind(measured, k, **parameters or {})
     bounds = Bounds(*dimension.first_bounds(), options.get("progress"))
     bounds.narrow(*known)
@@ -98,17 +102,17 @@ def solve(
 
 
 def _class_to_measure(
-    kind: type[Dimension], given: AnyClass, k: int, dual: bool, engine: str
+    kind: type[Dimension], given: AnyClass, k: int, dual: bool, engine: str, limits: Limits
 ) -> tuple[AnyClass, tuple[str, ...]]:
     """The class in a form that the dimension and the engine can take, and the engines that can take that form."""
     if (dual or not kind.takes_budgets) and (k or (given.budgets is not None and (given.budgets > 0).any())):
         raise InputError(f"{'the dual' if dual else kind.name} is not defined for a class with budgets")
-    if dual:
-        return given.listed().dual(), kind.engines
     own_engine = "sat" if given.n_concepts is None else "search"
-    if not isinstance(given, ConceptClass) and isinstance(given, kind.unlisted) and engine in ("auto", own_engine):
+    stays_unlisted = not isinstance(given, ConceptClass) and isinstance(given, kind.unlisted)
+    if stays_unlisted and not dual and engine in ("auto", own_engine):
         return given, (own_engine,)
-    return given.listed(), kind.engines
+    listed = given.listed(limits.check) if isinstance(given, FormulaClass) else given.listed()
+    return listed.dual() if dual else listed, kind.engines
 
 
 class _Certifier:
