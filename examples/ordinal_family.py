@@ -1,10 +1,10 @@
-"""An infinite class for `dimcalc ordinal ordinal_family.py:quadrants`: the sets {x >= a and y >= b} of N^2."""
+"""An infinite class for `dimcalc ordinal ordinal_family.py:noisy_thresholds`."""
 
 
-def quadrants(n):
-    """What every quadrant shows on the n by n corner. One that starts beyond the corner shows the empty set."""
-    grid = [(x, y) for x in range(n) for y in range(n)]
+def noisy_thresholds(n):
+    """Thresholds on N with at most one label flipped, as they look on the points 0 … n - 1."""
     return {
-        "points": [f"{x},{y}" for x, y in grid],  # A point keeps its name at every size.
-        "concepts": [[x >= a and y >= b for x, y in grid] for a in range(n + 1) for b in range(n + 1)],
+        "points": [f"x{x}" for x in range(n)],  # A point keeps its name at every size.
+        # The cut and the flip may also lie beyond these points, as n does.
+        "concepts": [[(x < cut) != (x == flip) for x in range(n)] for cut in range(n + 1) for flip in range(n + 1)],
     }

@@ -1,6 +1,6 @@
 """One run: derives the class on the lowest rungs of a ladder until nothing or everything is kept."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from dimcalc.ordinals.splitting import splitting_delay, splitting_depth
 
 _HIGHEST_BASE = 0.6
 """Of the top size. Cells of a higher rung have too little room to show whether they saturate."""
-_REHEARSAL = 0.75
-"""Of the top size: where a derivative is taken a second time, to see whether it depends on the scale."""
+_REHEARSALS = 0.75, 0.375
+"""Of the top size: where a derivative is taken again, to see whether it depends on the scale."""
 _LEAST_TREE = 5
 """How often the branches of a suspected tree must have split."""
 
@@ -38,7 +38,7 @@ class Run:
     """Whether there seems to be an infinite tree. This can be False while the value is still unknown."""
     reason: str | None = None
     """Why there is no value, or why the value should not yet be called repeated."""
-    derivatives: tuple[Derivative, ...] = field(default=())
+    derivatives: tuple[Derivative, ...] = ()
 
 
 def ordinal_text(omegas: int, rest: int) -> str:
@@ -65,13 +65,16 @@ class Deriver:
         """Reads the ordinal dimension from the rungs up to `top`."""
         live = [np.ones(rung.table.n_concepts, bool) for rung in self._ladder.rungs[: top + 1]]
         derivatives: list[Derivative] = []
+        previous = None
         while True:
-            outcome = self._step(live, top, derivatives)
+            outcome = self._step(live, previous, top, derivatives)
             if isinstance(outcome, Run):
                 return replace(outcome, derivatives=tuple(derivatives))
-            live = outcome
+            previous, live = live, outcome
 
-    def _step(self, live: list[Live], top: int, derivatives: list[Derivative]) -> list[Live] | Run:
+    def _step(
+        self, live: list[Live], previous: list[Live] | None, top: int, derivatives: list[Derivative]
+    ) -> list[Live] | Run:
         """The derivative of a subclass, which is added to the record, or else the end of the run."""
         high, omegas = len(live) - 1, len(derivatives)
         if omegas and live[high].sum() == 1:
@@ -84,14 +87,16 @@ class Deriver:
         if not (found := self._steady_cells(live, bases)):
             return Run(top, reason="drift")
         base, low, kept = found
-        sizes = (self._size(rung) for rung in (base, low, high))
-        derivatives.append(Derivative(*sizes, int(live[base].sum()), int(kept.sum())))  # type: ignore[call-arg]
+        counts = int(live[base].sum()), int(kept.sum())
+        derivatives.append(Derivative(self._size(base), self._size(low), self._size(high), *counts))
         if grows != kept.any():
             return Run(top, reason="mismatch")
         if not grows:
             return self._ordinal(live, top, omegas)
         if (kept == live[base]).all():
-            return self._tree(live, top)
+            # If the derivative before dropped nothing this low down either, keeping everything here shows nothing.
+            blind = previous is not None and (previous[base] == kept).all()
+            return Run(top, reason="saturating") if blind else self._tree(live, top)
         return self._ladder.projections(base, kept)
 
     def _size(self, rung: int) -> int:
@@ -109,21 +114,24 @@ class Deriver:
         fooled by other cells, and the two then disagree.
         """
         high = len(live) - 1
-        lower = max(rung for rung in range(high) if self._size(rung) <= _REHEARSAL * self._size(high))
         for base, low in bases:
             kept = self._growth.growing_cells(live, base, low, high)
-            scaled = self._size(base) * self._size(lower) / self._size(high)
-            rehearsals = [pair for pair in self._bases(lower, 0) if pair[0] < base]
-            if not rehearsals:
-                return base, low, kept
-            early, middle = min(rehearsals, key=lambda pair: abs(self._size(pair[0]) - scaled))
-            confirmed = self._ladder.projections(base, kept)[early]
-            if (confirmed == self._growth.growing_cells(live, early, middle, lower)).all():
-                if base == bases[0][0]:
-                    return base, low, kept
-                # Cells are known to fill up late, and more so on higher rungs, so only the rehearsed rung is trusted.
-                return (early, low, confirmed) if early else None
+            # Once one base has failed, cells are known to fill up late, and one agreement among many may be chance.
+            shares = _REHEARSALS[: 1 if base == bases[0][0] else None]
+            rehearsals = [found for share in shares if (found := self._rehearsal(base, high, share))]
+            traces = self._ladder.projections(base, kept)
+            if all((traces[rungs[0]] == self._growth.growing_cells(live, *rungs)).all() for rungs in rehearsals):
+                # Higher cells fill up later, so after a failure only the rung that was rehearsed is trusted.
+                trusted = rehearsals[0][0] if rehearsals and len(shares) > 1 else base
+                return (trusted, low, traces[trusted]) if trusted else None
         return None
+
+    def _rehearsal(self, base: int, high: int, share: float) -> tuple[int, int, int] | None:
+        """A base, its midpoint and a top that stand as `base` and `high` do, at no more than this share of the size."""
+        top = max(rung for rung in range(high) if self._size(rung) <= share * self._size(high))
+        scaled = self._size(base) * self._size(top) / self._size(high)
+        choices = [(early, middle, top) for early, middle in self._bases(top, 0) if early < base]
+        return min(choices, key=lambda rungs: abs(self._size(rungs[0]) - scaled), default=None)
 
     def _ordinal(self, live: list[Live], top: int, omegas: int) -> Run:
         """The end of a run whose last subclass does not grow."""

@@ -26,8 +26,8 @@ TIMEOUT = 60.0
 _LITTLESTONE_SHARE = 0.8
 _VCL_SHARE = 0.9
 """Of the time that is left. The remainder is for the exact dimensions of the rungs."""
-_SIDE_SECONDS = 10.0
-"""For VCL where the rate does not hang on it."""
+_SIDE_SHARE = 0.1
+"""The same for VCL, where the rate does not hang on it."""
 _TABLE_SECONDS = 0.25, 2.0
 """For the dimensions of the rungs, which no estimate needs: each has a short turn, and the hard ones share the rest."""
 
@@ -98,10 +98,9 @@ class _Climb:
     def result(self) -> OrdinalResult:
         """Does the work."""
         try:
-            self._climb(self._littlestone, "littlestone", "littlestone", _LITTLESTONE_SHARE * self._limits.seconds_left)
-            seconds = _VCL_SHARE * self._limits.seconds_left
+            self._climb(self._littlestone, "littlestone", "littlestone", _LITTLESTONE_SHARE)
             needed = bool(self._littlestone.infinite)
-            self._climb(self._vcl, "vc", "vcl", seconds if needed else min(seconds, _SIDE_SECONDS), needed)
+            self._climb(self._vcl, "vc", "vcl", _VCL_SHARE if needed else _SIDE_SHARE, needed)
             self._measure_rungs()
         except KeyboardInterrupt:
             for record in self._littlestone, self._vcl:
@@ -109,19 +108,18 @@ class _Climb:
             raise OrdinalInterrupted(replace(self._summary(), stopped="interrupt")) from None
         return self._summary()
 
-    def _climb(self, record: Record, growth: str, rest: str, seconds: float, extend: bool = True) -> None:
+    def _climb(self, record: Record, growth: str, rest: str, share: float, extend: bool = True) -> None:
         """Runs on each rung in turn. All given sizes are used, and chosen ones are added until the answer repeats."""
         deriver = Deriver(self._ladder, self._gauges[growth], self._gauges[rest])
         record.stopped = "timeout"  # Unless the block reaches its end.
         try:
-            with self._limits.within(seconds):
+            with self._limits.within(share * self._limits.seconds_left):
                 while True:
                     top = len(record.runs) + 1
                     if top > self._ladder.top:
                         if self._chosen and record.estimate().status == "repeated":
                             break
                         if not extend or not self._add_rung():
-                            record.exhausted = extend or self._littlestone.exhausted
                             break
                     self._progress(f"{rest} trees up to size {self._ladder.rungs[top].size}")
                     record.runs.append(deriver.run(top))

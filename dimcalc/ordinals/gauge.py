@@ -67,7 +67,7 @@ class Gauge:
             differences = Packed(table.rows ^ table.rows[0], table.n_points)
             table = differences.transposed().distinct().transposed()
         dimension = self._kind(whole if len(table) == whole.n_concepts else ConceptClass(table))
-        key = len(table), hashlib.sha256(table.rows).digest()
+        key = len(table), hashlib.sha256(table.rows.data).digest()
         if key not in self._known:
             self._known[key] = Bounds(*dimension.first_bounds())
         return Probe(dimension, self._known[key], self._limits)

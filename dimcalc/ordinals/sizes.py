@@ -1,6 +1,7 @@
 """Adds rungs to a ladder: at the sizes that the user gave, or at sizes chosen from how fast the family grows."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from math import log, log2
 
@@ -23,6 +24,8 @@ _WIDEST_STEP = 16
 """The factor by which one step may multiply the cells, unless it adds only 1 to the size."""
 _NARROWEST_STEP = 1.2
 """The factor by which one step must multiply the points or the concepts."""
+_IDLE_SIZES = 4
+"""If the ladder ends with so many sizes that add no point, the domain is taken to be finite."""
 
 
 class OddSize(InputError):
@@ -48,9 +51,12 @@ def given_rungs(ladder: Ladder, build: Build, sizes: Sequence[int]) -> Iterator[
     """The rung at each size, each fitted to the ladder as it then stands."""
     for size in sizes:
         below, rung = ladder.rungs[-1], ladder.fit(size, build(size))
-        if rung.table.n_points == below.table.n_points:
-            raise InputError(f"size {size} adds no point" + f" to size {below.size}" * bool(ladder.top))
-        yield rung
+        if not rung.table.n_points:
+            ladder.rungs[0] = replace(below, size=size)  # That is rung 0 itself.
+        elif rung.table.n_points == below.table.n_points:
+            raise InputError(f"size {size} adds no point to size {below.size}")
+        else:
+            yield rung
 
 
 def chosen_rungs(ladder: Ladder, build: Build, doubling: bool) -> Iterator[Rung]:
@@ -58,7 +64,7 @@ def chosen_rungs(ladder: Ladder, build: Build, doubling: bool) -> Iterator[Rung]
 
     The step narrows for a family that grows fast, and a size that adds little is passed over.
     """
-    size = points = last_gain = 0
+    size = points = last_gain = idle = 0
     while following := _next_size(ladder.rungs, size, doubling):
         size, below = following, ladder.rungs[-1]
         try:
@@ -70,16 +76,20 @@ def chosen_rungs(ladder: Ladder, build: Build, doubling: bool) -> Iterator[Rung]
                 raise OddSize(error) from error
             raise
         if rung.table.n_points > points:
-            points, last_gain = rung.table.n_points, size
-        elif size > 16 * max(last_gain, 4):
-            raise InputError(
-                f"the family adds no point from size {last_gain} to size {size}, so its domain seems to be finite; "
-                "`dimcalc littlestone` and `dimcalc vcl` measure such a class exactly"
-            )
+            points, last_gain, idle = rung.table.n_points, size, 0
+        else:
+            idle += 1
+        if size > 16 * max(last_gain, 4):
+            break
         if rung.table.n_points > _NARROWEST_STEP * below.table.n_points or (
             rung.table.n_concepts > _NARROWEST_STEP * below.table.n_concepts
         ):
             yield rung
+    if idle >= _IDLE_SIZES:
+        raise InputError(
+            f"the family adds no point from size {last_gain} to size {size}, so its domain seems to be finite; "
+            "`dimcalc littlestone` and `dimcalc vcl` measure such a class exactly"
+        )
 
 
 def _next_size(rungs: Sequence[Rung], tried: int, doubling: bool) -> int | None:
@@ -94,8 +104,10 @@ def _next_size(rungs: Sequence[Rung], tried: int, doubling: bool) -> int | None:
         return candidates[0] if candidates[0] <= MAX_SIZE else None
     last, sizes = rungs[-1].table, [rung.size for rung in rungs[-3:]]
     for size in candidates:
-        concepts = _forecast(sizes, [rung.table.n_concepts for rung in rungs[-3:]], size)
-        points = _forecast(sizes, [rung.table.n_points for rung in rungs[-3:]], size)
+        # Sizes that were passed over added next to nothing, so they add nothing to the forecast.
+        reach = size - tried + sizes[-1]
+        concepts = _forecast(sizes, [rung.table.n_concepts for rung in rungs[-3:]], reach)
+        points = _forecast(sizes, [rung.table.n_points for rung in rungs[-3:]], reach)
         cells = concepts + points
         fits = concepts <= log(_MOST_CONCEPTS) and points <= log(_MOST_POINTS) and cells <= log(_MOST_CELLS)
         gentle = size == candidates[-1] or cells <= log(_WIDEST_STEP * last.n_concepts * last.n_points)

@@ -8,9 +8,10 @@ from dimcalc.ordinals.ladder import Ladder
 from dimcalc.ordinals.result import RATES, Estimate, Status
 
 # Smaller rungs cost next to nothing, and many classes still pass for others on them: intervals of length at most 50
-# for all intervals, or sets of at most 10 points for all sets. So a chosen ladder goes at least this far.
-_AMPLE_CONCEPTS = 2**14
-_AMPLE_POINTS = 2**11
+# for all intervals, or sets of at most 10 points for all sets. So a chosen ladder must reach so many concepts,
+# or so many points.
+_AMPLE = 2**14, 2**11
+_AMPLE_FOR_A_TREE = 2**16, 4000
 _TREE_CONCEPTS = 2**8
 """What even a given ladder must reach before an infinite tree counts as repeated."""
 
@@ -23,8 +24,6 @@ class Record:
         self.runs: list[Run] = []
         self.stopped: str | None = None
         """Why the next run was not finished, if a limit was the cause."""
-        self.exhausted = False
-        """Whether the ladder has no further rung."""
 
     @property
     def infinite(self) -> bool | None:
@@ -59,7 +58,8 @@ class Record:
         concepts, points = last.table.n_concepts, last.table.n_points
         if last.size < 1.9 * first.size and concepts < 4 * first.table.n_concepts:
             return "unrepeated"
-        if self._chosen and not self.exhausted and concepts < _AMPLE_CONCEPTS and points < _AMPLE_POINTS:
+        ample_concepts, ample_points = _AMPLE_FOR_A_TREE if streak[-1].infinite else _AMPLE
+        if self._chosen and concepts < ample_concepts and points < ample_points:
             return "small"
         return "small" if streak[-1].infinite and concepts < _TREE_CONCEPTS else None
 

@@ -21,7 +21,7 @@ from dimcalc.pictures.tables import table
 
 EXAMPLE = """
 dimcalc ordinal thresholds_z
-dimcalc ordinal ordinal_family.py:quadrants --sizes 1,2,4,8,16,32,64 --plot growth.png
+dimcalc ordinal ordinal_family.py:noisy_thresholds --sizes 1,2,4,8,16,32,64 --plot growth.png
 dimcalc ordinal --list
 """
 
