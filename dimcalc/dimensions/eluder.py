@@ -1,6 +1,7 @@
 """The eluder dimension."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, Unpack
 
 from dimcalc.classes.bitsets import members
@@ -25,11 +26,13 @@ class Eluder(Pattern[int]):
 
     def moves(self, rest: int, need: int, limits: Limits) -> Iterator[tuple[int, int]]:
         size = rest.bit_count()
-        if size <= need:
+        if size <= max(need, 1):
             return
         sides: dict[int, int] = {}
-        for point, column in enumerate(self.columns):
-            if (ones := column & rest) and ones != rest:
+        # The scan starts anywhere but at the first points, which earlier moves have used up.
+        middle = hash(rest) % len(self.columns)
+        for point in chain(range(middle, len(self.columns)), range(middle)):
+            if (ones := self.columns[point] & rest) and ones != rest:
                 count = ones.bit_count()
                 if count in (1, size - 1):
                     # Without any one concept a sequence loses at most one step, and this move wins one.

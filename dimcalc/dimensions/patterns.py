@@ -2,9 +2,9 @@
 
 import sys
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sized
 from heapq import nlargest
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, Generic, TypeVar
 
 from dimcalc.certificates.documents import Claim
@@ -23,8 +23,10 @@ Trail = tuple[int, "Trail | None"]
 
 _BEAM_WIDTHS = (1, 4, 16, 64, 256, 1024, 4096)
 _BEAM_MOVES = 8
+_PATIENCE = 64
 _STEPS_PER_BEAM_STEP = 4
-_MEMO_BYTES = 2**25
+_MEMO_BYTES = 2**27
+_BEAM_BYTES = 2**28
 
 
 class Pattern(Companion, Generic[Rest]):
@@ -69,8 +71,7 @@ class Pattern(Companion, Generic[Rest]):
         raise InputError(f"{self.name} has no proof file: its upper bound rests on an exhaustive search")
 
     def search(self, limits: Limits, bounds: Bounds) -> Iterator[None]:
-        beams = (self._beam(*start, width, limits, bounds) for width in _BEAM_WIDTHS for start in self.starts())
-        yield from next(beams)
+        yield from self._beam(*next(iter(self.starts())), 1, 1, limits, bounds)
         # The pattern is a triangular table, once any centre is subtracted, and so has full rank.
         if self.sees_complements:
             bounds.narrow(upper=rank(self.columns, int(bounds.upper), limits))
@@ -78,50 +79,62 @@ class Pattern(Companion, Generic[Rest]):
             bounds.narrow(upper=rank([self.everyone, *self.columns], int(bounds.upper) + 1, limits) - 1)
         yield
         refutations = self._refutations(limits, bounds)
-        for _ in chain.from_iterable(beams):
-            yield
-            yield from islice(refutations, _STEPS_PER_BEAM_STEP)
+        for width in _BEAM_WIDTHS:
+            for start, whole in self.starts():
+                for _ in self._beam(start, whole, width, _BEAM_MOVES, limits, bounds):
+                    yield
+                    yield from islice(refutations, _STEPS_PER_BEAM_STEP)
         yield from refutations
 
-    def _beam(self, start: int, whole: Rest, width: int, limits: Limits, bounds: Bounds) -> Iterator[None]:
+    def _beam(self, start: int, whole: Rest, width: int, moves: int, limits: Limits, bounds: Bounds) -> Iterator[None]:
+        """Grows the `width` most promising patterns of each size by their first few moves."""
         beam: dict[Rest, Trail] = {whole: (start, None)}
         depth = 0
         while beam:
             need, depth = max(1, int(bounds.lower) + 1 - depth), depth + 1
             grown: dict[Rest, Trail] = {}
             for rest, trail in beam.items():
-                for move, after in islice(self.moves(rest, need, limits), _BEAM_MOVES):
+                for move, after in islice(self.moves(rest, need, limits), moves):
                     grown[after] = move, trail
                     self._found(grown[after], depth, bounds)
                 yield
-            best = nlargest(width, grown, self.promise) if len(grown) > width else grown
+            room = min(_BEAM_BYTES, limits.memory // 4) // (moves * max(map(self._bytes, grown), default=1))
+            kept = max(1, min(width, room))
+            best = nlargest(kept, grown, self.promise) if len(grown) > kept else grown
             beam = {rest: grown[rest] for rest in best}
 
     def _refutations(self, limits: Limits, bounds: Bounds) -> Iterator[None]:
-        stride, cost = 0, 0
+        """Lowers the upper bound in strides as long as each start is quick to refute, and then one at a time."""
+        stride = int(bounds.upper)
         while True:
-            target = max(int(bounds.upper) - stride, int(bounds.lower) + 1)
-            previous, cost = cost, 0
+            stride = min(stride, int(bounds.upper - bounds.lower) // 2)
+            target = int(bounds.upper) - stride
             for start, whole in self.starts():
-                stack = [(whole, (start, None), self.moves(whole, target, limits))]
-                while stack and bounds.lower < target:
-                    yield
-                    cost += 1
-                    rest, trail, moves = stack[-1]
-                    need = target - len(stack)
-                    for move, after in moves:
-                        self._found((move, trail), len(stack), bounds)
-                        if self._most.get(after, need) >= need:
-                            stack.append((after, (move, trail), self.moves(after, need, limits)))
-                            break
-                    else:
-                        stack.pop()
-                        self._remember(rest, need, limits)
-            if bounds.lower < target:
+                steps = self._exhaust(start, whole, target, limits, bounds)
+                yield from islice(steps, _PATIENCE + target if stride else None)
+                if bounds.lower >= target or next(steps, True) is None:
+                    stride //= 2
+                    break
+            else:
                 bounds.narrow(upper=target - 1)
-            # Strides grow only while asking for less has cost no more.
-            stride = min(2 * stride + 1, int(bounds.upper - bounds.lower) // 2) if cost <= previous else 0
             yield
+
+    def _exhaust(self, start: int, whole: Rest, target: int, limits: Limits, bounds: Bounds) -> Iterator[None]:
+        """Searches depth first until the lower bound reaches the target, or this start is shown not to."""
+        trail: Trail = start, None
+        stack = [(whole, trail, self.moves(whole, target, limits))]
+        while stack and bounds.lower < target:
+            yield
+            rest, trail, moves = stack[-1]
+            need = target - len(stack)
+            for move, after in moves:
+                self._found((move, trail), len(stack), bounds)
+                if self._most.get(after, need) >= need:
+                    stack.append((after, (move, trail), self.moves(after, need, limits)))
+                    break
+            else:
+                stack.pop()
+                self._remember(rest, need, limits)
 
     def _found(self, trail: Trail, size: int, bounds: Bounds) -> None:
         if size > self.shown:
@@ -130,10 +143,14 @@ class Pattern(Companion, Generic[Rest]):
             bounds.narrow(lower=size)
 
     def _remember(self, rest: Rest, most: int, limits: Limits) -> None:
-        self._memo_bytes += sys.getsizeof(rest) + 100
-        if self._memo_bytes > min(_MEMO_BYTES, limits.memory // 16):
+        self._memo_bytes += self._bytes(rest)
+        if self._memo_bytes > min(_MEMO_BYTES, limits.memory // 4):
             self._most, self._memo_bytes = {}, 0
         self._most[rest] = most
+
+    def _bytes(self, rest: Rest) -> int:
+        """Roughly what it takes to keep a rest, with any sets of points in it."""
+        return 100 + sys.getsizeof(rest) + (len(rest) * (32 + len(self.points) // 8) if isinstance(rest, Sized) else 0)
 
 
 def rank(vectors: Iterable[int], enough: int, limits: Limits) -> int:

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dimcalc.dimensions.dimension import Bounds
 from dimcalc.dimensions.driver import Options, solve
 from dimcalc.dimensions.result import Result, Value
 from dimcalc.dimensions.teaching import Step, Teacher
 from dimcalc.engines.limits import Limits
+
+_PART = 256
 
 
 class RecursiveTeaching(Teacher):
@@ -28,32 +31,21 @@ class RecursiveTeaching(Teacher):
         return super().first_bounds()[0], self.listed.n_concepts.bit_length() - 1
 
     def search(self, limits: Limits, bounds: Bounds) -> Iterator[None]:
-        if not self.sets:
-            self.sets = self._greedy_order(limits)
+        if not self.shown and self.listed.n_concepts > 1:
+            self.hard, self.shown = {0: [Step([1], None)], 1: [Step([0], None)]}, 1
+            bounds.narrow(lower=1)
+            yield
+        self.sets = self.sets or self._greedy_order(limits)
         bounds.narrow(upper=self.largest_set())
         yield
         live = np.ones(self.listed.n_concepts, bool)
         taught: dict[int, int] = {}
         while True:
             size = int(bounds.lower)
-            stuck: dict[int, list[Step]] = {}
-            relying: defaultdict[int, list[int]] = defaultdict(list)
-            waiting = deque(concept for concept in self.sets if live[concept])
-            while waiting:
-                concept = waiting.popleft()
-                # The greedy set still serves if all that came before it in the greedy order are gone.
-                found = self.sets[concept]
-                if found.bit_count() > size or self.nearest(concept, found, live, 1):
-                    found = self.teach(concept, size, live, limits)
-                if isinstance(found, int):
-                    taught[concept], live[concept] = found, False
-                    # A refutation stands until one of its rivals goes.
-                    waiting += [other for other in relying.pop(concept, ()) if stuck.pop(other, None)]
-                else:
-                    stuck[concept] = found
-                    for rival in {rival for step in found for rival in step.rivals}:
-                        relying[rival].append(concept)
-                limits.check()
+            # A subclass that is stuck shows as much as the whole class, sooner and with a smaller witness.
+            stuck = self._teach_all(self._hard_part(live), size, {}, limits) or self._teach_all(
+                live, size, taught, limits
+            )
             if stuck:
                 self.hard, self.shown = stuck, size + 1
                 bounds.narrow(lower=size + 1)
@@ -61,6 +53,37 @@ class RecursiveTeaching(Teacher):
                 self.sets = taught
                 bounds.narrow(upper=size)
             yield
+
+    def _hard_part(self, live: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """The live concepts around the one that has the largest greedy set."""
+        hardest = max(np.flatnonzero(live).tolist(), key=lambda concept: self.sets[concept].bit_count())
+        part = np.zeros_like(live)
+        part[[hardest, *(rival for _, rival in self.nearest(hardest, 0, live, _PART))]] = True
+        return part
+
+    def _teach_all(
+        self, live: NDArray[np.bool_], size: int, taught: dict[int, int], limits: Limits
+    ) -> dict[int, list[Step]]:
+        """Moves concepts from `live` to `taught` while `size` points will do. Returns refutations for those left."""
+        stuck: dict[int, list[Step]] = {}
+        relying: defaultdict[int, list[int]] = defaultdict(list)
+        waiting = deque(concept for concept in self.sets if live[concept])
+        while waiting:
+            limits.check()
+            concept = waiting.popleft()
+            # The greedy set serves if the concepts before it in the greedy order are gone.
+            found: int | list[Step] = (greedy := self.sets[concept])
+            if greedy.bit_count() > size or self.nearest(concept, greedy, live, 1):
+                found = self.teach(concept, size, live, limits)
+            if isinstance(found, int):
+                taught[concept], live[concept] = found, False
+                # A refutation stands until one of its rivals goes.
+                waiting += [other for other in relying.pop(concept, ()) if stuck.pop(other, None)]
+            else:
+                stuck[concept] = found
+                for rival in {rival for step in found for rival in step.rivals}:
+                    relying[rival].append(concept)
+        return stuck
 
     def _greedy_order(self, limits: Limits) -> dict[int, int]:
         """Teaches the smallest side of any point first, with that point. The other side then does without it."""

@@ -7,7 +7,9 @@ from operator import and_, or_
 from random import Random
 from typing import Any, Unpack
 
-from dimcalc.classes.bitsets import members
+import numpy as np
+
+from dimcalc.classes.bitsets import as_bitset, members
 from dimcalc.dimensions.driver import Options, solve
 from dimcalc.dimensions.patterns import Pattern
 from dimcalc.dimensions.result import Result
@@ -28,8 +30,11 @@ class Star(Pattern[Differences]):
     meaning = "The largest set on which one concept can have each label flipped alone has {value} points."
 
     def starts(self) -> Iterable[tuple[int, Differences]]:
+        """First the concept nearest to the majority's labels, which tends to have many neighbours. Then a fair mix."""
         rows = self.rows
-        for centre in Random(0).sample(range(len(rows)), len(rows)):
+        majority = as_bitset(np.array([2 * column.bit_count() > len(rows) for column in self.columns], bool))
+        first = min(range(len(rows)), key=lambda concept: (rows[concept] ^ majority).bit_count())
+        for centre in dict.fromkeys([first, *Random(0).sample(range(len(rows)), len(rows))]):
             yield centre, frozenset(map(rows[centre].__xor__, rows)) - {0}
 
     def moves(self, rest: Differences, need: int, limits: Limits) -> Iterator[tuple[int, Differences]]:

@@ -79,8 +79,11 @@ class Teacher(Companion):
             live = live & ~((words[used] ^ words[used, concept, None]) & mask[used, None]).any(axis=0)
         rivals = np.flatnonzero(live)
         if len(rivals) > count:
-            differences = words.take(rivals, axis=1) ^ words[:, concept, None]
-            rivals = rivals[np.bitwise_count(differences).sum(axis=0, dtype=np.int32).argpartition(count)[: count + 1]]
+            # The distance less this concept's own size, which needs only the words in which it has a 1.
+            used = np.flatnonzero(words[:, concept])
+            shared = np.bitwise_count(words[used].take(rivals, axis=1) & words[used, concept, None])
+            distances = self._sizes[rivals] - 2 * shared.sum(axis=0, dtype=np.int32)
+            rivals = rivals[distances.argpartition(count)[: count + 1]]
         row = self.rows[concept]
         return [(row ^ self.rows[rival], rival) for rival in rivals.tolist() if rival != concept]
 
@@ -88,6 +91,10 @@ class Teacher(Companion):
     def words(self) -> NDArray[np.uint64]:
         """The packed table with a row for each word, which is the way round that NumPy is quick at."""
         return np.ascontiguousarray(self.packed.T)
+
+    @cached_property
+    def _sizes(self) -> NDArray[np.int32]:
+        return np.bitwise_count(self.words).sum(axis=0, dtype=np.int32)
 
     def body(self, lower: int) -> dict[str, Any]:
         def written(step: Step) -> dict[str, Any]:

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import reduce
-from itertools import accumulate, chain, zip_longest
+from itertools import accumulate, chain, islice, zip_longest
 from operator import and_, or_
 from typing import Any, Unpack
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dimcalc.classes.bitsets import members
+from dimcalc.classes.tables import blocks
 from dimcalc.dimensions.driver import Options, solve
 from dimcalc.dimensions.patterns import Pattern, rank
 from dimcalc.dimensions.result import Result, Value
@@ -39,20 +43,25 @@ class Threshold(Pattern[Rows]):
         rows = sorted(rest, key=int.bit_count)
         if _steps(rows) < need or rank(rows, need, limits) < need:
             return
-        holders = {}
-        candidates = unseen = reduce(or_, rows)
-        for first in rows:
-            while fresh := first & candidates & unseen:
+        counts, candidates = self._counts(rows), -1
+        waiting = []
+        for point in sorted(np.flatnonzero(counts >= max(need, 1)).tolist(), key=lambda point: -counts[point]):
+            if candidates & (bit := 1 << point):
                 limits.check()
-                point = fresh.bit_length() - 1
-                bit = 1 << point
-                holders[point] = [row for row in rows if row & bit]
-                unseen ^= bit
+                waiting.append(_first_steps(point, [row for row in rows if row & bit], need, limits))
+                yield from islice(waiting[-1], 1)
                 # As the first point, this one can take the place of any that is 1 only where it is.
-                candidates &= reduce(or_, [row for row in rows if not row & bit], bit)
-        order = sorted(members(candidates), key=lambda point: -len(holders[point]))
-        turns = zip_longest(*(_first_steps(point, holders[point], need, limits) for point in order))
-        yield from filter(None, chain.from_iterable(turns))
+                candidates &= reduce(or_, [row for row in rows if not row & bit], 0)
+        yield from filter(None, chain.from_iterable(zip_longest(*waiting)))
+
+    def _counts(self, rows: list[int]) -> NDArray[np.int_]:
+        """For each point, the number of rows that hold it."""
+        points = len(self.points)
+        data = np.frombuffer(b"".join([row.to_bytes(points // 8 + 1, "little") for row in rows]), np.uint8)
+        table, counts = data.reshape(len(rows), points // 8 + 1), np.zeros(points, int)
+        for run in blocks(len(rows), points):
+            counts += np.unpackbits(table[run], 1, points, "little").sum(axis=0, dtype=np.int32)
+        return counts
 
     def promise(self, rest: Rows) -> tuple[int, int]:
         return _steps(sorted(rest, key=int.bit_count)), len(rest)

@@ -27,8 +27,10 @@ class ClassFormula:
     Each dimension is built from gates that say what a cube holds, and each gate is made when it is first needed.
     """
 
-    def __init__(self, points: int, most: int, limits: Limits) -> None:
-        self._points, self._most, self._limits = points, most, limits
+    def __init__(self, points: int, most: int, rounds: int, limits: Limits) -> None:
+        self._points, self._most, self._rounds, self._limits = points, most, rounds, limits
+        self.is_complete = True
+        """False if it leaves out the classes whose recursive teaching takes more than `rounds` rounds."""
         self.cnf = Cnf(2**points)
         self.members = range(1, 2**points + 1)
         self._true = self._variable()
@@ -117,7 +119,8 @@ class ClassFormula:
             return self._true
         # Each round removes all that are easy, and so some concept.
         left = [*self.members]
-        for _ in range(self._most):
+        self.is_complete = self._rounds >= self._most
+        for _ in range(min(self._rounds, self._most)):
             left = self._untaught(left, value)
         return -self._any(left)
 

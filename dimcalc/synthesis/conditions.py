@@ -9,9 +9,8 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from dimcalc.classes.states import MAX_BUDGET
+from dimcalc.classes.states import MAX_BUDGET, MAX_HORIZON
 from dimcalc.dimensions import catalogue
-from dimcalc.dimensions.randomized import MAX_HORIZON
 from dimcalc.dimensions.result import Value
 from dimcalc.engines.limits import whole_number
 from dimcalc.errors import InputError

@@ -1,6 +1,6 @@
 """Finds a class that meets conditions on its dimensions, or shows that there is none."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,6 +15,9 @@ from dimcalc.synthesis.listing import MAX_LISTED_POINTS, class_of, representativ
 from dimcalc.version import __version__
 
 MAX_POINTS = 10
+
+_FIRST_ROUNDS = 2
+"""Few rounds of recursive teaching make a small formula, and are often enough for an example."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Finding:
 
 
 def find(
-    *conditions: str | Iterable[str],
+    *conditions: str | list[str] | tuple[str, ...],
     points: int,
     concepts: int | None = None,
     smallest: bool = False,
@@ -120,14 +123,22 @@ class _Search:
 
     def by_sat(self) -> Iterator[tuple[ConceptClass, dict[str, Value]]]:
         """Ever smaller classes that meet the conditions. The solver proposes, and the engines test what it cannot."""
+        rounds = _FIRST_ROUNDS
+        while self.most:
+            formula = ClassFormula(self.points, self.most, rounds, self.limits)
+            yield from self._models(formula)
+            if formula.is_complete:
+                return
+            rounds *= 4
+
+    def _models(self, formula: ClassFormula) -> Iterator[tuple[ConceptClass, dict[str, Value]]]:
         with self.limits.loading():
             from dimcalc.engines.cadical import Cadical
 
-        formula, solver = ClassFormula(self.points, self.most, self.limits), Cadical(self.limits)
         for condition in filter(can_state, self.conditions):
             formula.require(condition)
         formula.break_symmetry(self._flips)
-        solver.add(formula.cnf.clauses)
+        solver = Cadical(self.limits, formula.cnf.clauses)
         solver.prefer([-member for member in formula.members])  # A small class is the easier to read, and to check.
         while solver.solve():
             chosen = solver.model()[: len(formula.members)]
@@ -136,7 +147,8 @@ class _Search:
             if values := self._checked(concept_class):
                 yield concept_class, values
                 self.progress(f"found {concept_class.n_concepts} concepts, trying fewer")
-                formula.limit_concepts(concept_class.n_concepts - 1)
+                self.most = concept_class.n_concepts - 1
+                formula.limit_concepts(self.most)
             elif all(map(can_state, self.conditions)):
                 raise RuntimeError(f"the engines reject the solver's class, {concept_class.to_json()['concepts']}")
             solver.add([[-literal for literal in chosen], *formula.cnf.clauses])

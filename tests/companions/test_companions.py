@@ -6,7 +6,7 @@ import pytest
 from companion_oracle import COMPANIONS, WARMUTH
 
 import dimcalc
-from dimcalc.dimensions import catalogue, companion, patterns, teaching
+from dimcalc.dimensions import catalogue, companion, patterns, recursive_teaching, teaching
 from dimcalc.dimensions.driver import solve
 
 TEACHING = ("teaching", "recursive-teaching")
@@ -34,7 +34,8 @@ def test_agrees_with_the_oracle(name):
 @pytest.mark.parametrize("name", ["star", "threshold", "eluder"])
 def test_the_exhaustive_search_needs_no_beam(name, monkeypatch):
     monkeypatch.setattr(patterns.Pattern, "_beam", lambda *arguments: iter([None]))
-    monkeypatch.setattr(patterns, "_BEAM_WIDTHS", (1,))
+    monkeypatch.setattr(patterns, "_BEAM_WIDTHS", ())
+    monkeypatch.setattr(patterns, "_PATIENCE", -1)
     monkeypatch.setattr(patterns, "_MEMO_BYTES", 2000)
     for seed in range(200, 300):
         rows = oracle.random_rows(seed, 12, 7)
@@ -44,6 +45,7 @@ def test_the_exhaustive_search_needs_no_beam(name, monkeypatch):
 @pytest.mark.parametrize("name", TEACHING)
 def test_teaching_with_few_rivals_in_view(name, monkeypatch):
     monkeypatch.setattr(teaching, "_NEAREST", 2)
+    monkeypatch.setattr(recursive_teaching, "_PART", 8)
     for seed in range(40):
         rows = oracle.random_rows(seed, 40, 7)
         result = catalogue.function(name)(rows)

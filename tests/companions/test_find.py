@@ -76,6 +76,14 @@ def test_on_four_points_sat_agrees_with_listing():
         agrees([f"{one} > {other}"], 4, classes)
 
 
+def test_a_class_that_takes_many_rounds_to_teach_is_found():
+    rows = dimcalc.find(
+        "recursive-teaching <= 1", "threshold == 5", "teaching <= 2", "star <= 2", points=5
+    ).concept_class
+    assert DIMENSIONS["threshold"](rows.to_json()["concepts"]) == 5
+    assert dimcalc.find("recursive-teaching <= 1", "eluder == 5", "star <= 2", points=5).found
+
+
 def test_it_rediscovers_warmuths_class(run):
     code, out, _ = run("find", "--points", 5, "--smallest", "--json", *WARMUTHS)
     rows = json.loads(out)["class"]["concepts"]

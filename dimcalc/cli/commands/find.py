@@ -43,6 +43,8 @@ def run(args: Namespace) -> int:
         print(_described(finding, args.quiet), flush=True)
     if args.output is not None and finding.concept_class is not None:
         write_atomically(args.output, json.dumps(finding.concept_class.to_json()) + "\n")
+        if not (args.quiet or args.json):
+            output.say(f"wrote {args.output}")
     return output.exit_code(finding.stopped)
 
 

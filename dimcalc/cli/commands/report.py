@@ -36,8 +36,16 @@ def run(args: Namespace) -> int:
             progress.title = catalogue.definition(name).title
             progress.bounds(lower, upper)
 
-        with watchdog(args) as clock:
-            given = options.load_class(args)
+        try:
+            with watchdog(args) as clock:
+                given = options.load_class(args)
+        except output.STOPS as stop:
+            if args.json:
+                from dimcalc.batches.jobs import unanswered
+
+                budgets = {name: args.k * catalogue.definition(name).takes_budgets for name in catalogue.NAMES}
+                output.print_json({name: unanswered(name, k, output.stop_reason(stop)) for name, k in budgets.items()})
+            raise
         asked = {name: getattr(args, name) for name in ("k", "dual", "threads", "memory")}
         try:
             found = report(given, timeout=clock.seconds_left, progress=show, announce=progress.announce, **asked)
