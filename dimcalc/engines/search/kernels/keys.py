@@ -2,6 +2,7 @@
 
 from dimcalc.engines.search.kernels.bits import count_bits, filled, list_bits, point_of, sort_rising, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
+from dimcalc.engines.search.kernels.experience import credit
 from dimcalc.engines.search.kernels.machine import group_of, load_group, mix, plus, store_group, total, where
 from dimcalc.engines.search.kernels.memo import Key
 from dimcalc.engines.search.kernels.positions import merge_points, new_position
@@ -16,7 +17,7 @@ from dimcalc.engines.search.kernels.symmetry import (
 from dimcalc.engines.search.layout import Position, Words, Worker
 
 _MOST_NAMINGS = 8
-"""A naming is cut short once it has taken this many times the estimate."""
+"""A naming is cut short once it has taken this many times the estimate, unless symmetry has earned more."""
 
 
 @kernel
@@ -64,7 +65,7 @@ def shape_of(worker: Worker, position: Position, salt: int) -> Key:
     """A key that the state shares with equivalent ones."""
     merge_points(worker, position)
     top = worker.top
-    colouring = colouring_of(worker, position, _MOST_NAMINGS * naming_work(position))
+    colouring = colouring_of(worker, position, max(_MOST_NAMINGS * naming_work(position), credit(worker) >> 4))
     name_points(worker, colouring, 0)
     left, right = digest(worker, colouring)
     worker.top = top

@@ -28,8 +28,6 @@ from dimcalc.engines.search.kernels.memo import Key
 from dimcalc.engines.search.kernels.positions import column_of, counting_from, list_concepts
 from dimcalc.engines.search.layout import Concepts, Frame, Record, Words, Worker, record
 
-_MAX_CHOICES = 12
-"""After singling out so many sides, break all other ties by position."""
 _MAX_MISSES = 4
 _LONGEST = 500_000_000
 """No colouring goes on for more work than this, since it cannot be interrupted."""
@@ -166,33 +164,36 @@ def refine(worker: Worker, colouring: Colouring, classes: int, first: Words) -> 
         colour_concepts(colouring)
 
 
+@inlined
+def largest_class(colouring: Colouring, sizes: Words) -> int:
+    """Its first side. Ties go by colour, which does not depend on the order of the table."""
+    chosen = 0
+    for i in range(2 * colouring.n_points):
+        if sizes[i] > 1 and (sizes[i], side_at(colouring, i)[0]) > (sizes[chosen], side_at(colouring, chosen)[0]):
+            chosen = i
+    return chosen
+
+
 @kernel
 def name_points(worker: Worker, colouring: Colouring, classes: int) -> None:
     """Refines, and singles out sides of the largest class, until every side has a colour of its own."""
     top, sides = worker.top, 2 * colouring.n_points
     first, sizes = take(worker, sides), take(worker, sides)
-    classes, before, choices = refine(worker, colouring, classes, first), -2, 0
+    classes, before, mate = refine(worker, colouring, classes, first), -2, 0
     while classes < sides:
         for i in range(sides):
             sizes[i] = 0
             sizes[first[i]] += 1
-        chosen = 0
-        for i in range(sides):
-            if (sizes[i], side_at(colouring, i)[0]) > (sizes[chosen], side_at(colouring, chosen)[0]):
-                chosen = i
-        choices += 1
         # If the last choice told apart nothing but its own point, the rest of its class is likely interchangeable.
-        whole_class = classes <= before + 2
+        whole_class = classes <= before + 2 and sizes[first[mate]] > 1
+        chosen = first[mate] if whole_class else largest_class(colouring, sizes)
         for i in range(sides):
-            if (
-                i == chosen
-                or (whole_class and first[i] == chosen)
-                or choices > _MAX_CHOICES
-                or worker.work > colouring.deadline
-            ):
+            if i == chosen or (whole_class and first[i] == chosen) or worker.work > colouring.deadline:
                 side = side_at(colouring, i)
                 side[0] = mix(plus(side[0], sizes[first[i]]))
                 sizes[first[i]] -= 1
+            elif first[i] == chosen:
+                mate = i
         colour_concepts(colouring)
         classes, before = refine(worker, colouring, classes, first), classes
     worker.top = top
