@@ -93,11 +93,16 @@ class Deriver:
             return Run(top, reason="mismatch")
         if not grows:
             return self._ordinal(live, top, omegas)
+        traces = self._ladder.projections(base, kept)
+        # A cell that grows more slowly than log n can look flat from a high base, yet rise when seen from a low one.
+        for early, halfway in bases:
+            if early < base and self._growth.growing_cells(live, early, halfway, high, ~traces[early]).any():
+                return Run(top, reason="drift")
         if (kept == live[base]).all():
             # If the derivative before dropped nothing this low down either, keeping everything here shows nothing.
             blind = previous is not None and (previous[base] == kept).all()
             return Run(top, reason="saturating") if blind else self._tree(live, top)
-        return self._ladder.projections(base, kept)
+        return traces
 
     def _size(self, rung: int) -> int:
         return self._ladder.rungs[rung].size
@@ -150,7 +155,9 @@ class Deriver:
     def _tree(self, live: list[Live], top: int) -> Run:
         """The end of a run whose last subclass keeps all its labellings."""
         high, delay = len(live) - 1, splitting_delay(self._ladder, live)
-        if not delay or not self._growth.grows(live, high - delay, high):
+        free = [int(live[rung].sum()) == 2 ** self._ladder.rungs[rung].table.n_points for rung in (high - 1, high)]
+        # A class that has only just stopped showing every labelling has only just begun to saturate.
+        if free == [True, False] or not delay or not self._growth.grows(live, high - delay, high):
             return Run(top, reason="saturating")
         depth = splitting_depth(self._ladder, top)
         if depth == splitting_depth(self._ladder, top - delay):

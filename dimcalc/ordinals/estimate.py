@@ -123,7 +123,8 @@ class _Climb:
                             break
                     self._progress(f"{rest} trees up to size {self._ladder.rungs[top].size}")
                     record.runs.append(deriver.run(top))
-                record.stopped = None
+                # Whatever cut the Littlestone ladder short also cuts short a climb that only follows it.
+                record.stopped = None if extend else self._littlestone.stopped
         except Stopped as stop:
             record.stopped = stop.reason
         except MemoryError:

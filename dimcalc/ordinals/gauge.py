@@ -89,12 +89,12 @@ class Gauge:
         """Whether a subclass, given by its concepts on each rung, has a greater dimension on rung `high`."""
         return self.exceeds(self.probe(high, live[high]), self.probe(low, live[low]))
 
-    def growing_cells(self, live: list[Live], base: int, low: int, high: int) -> Live:
+    def growing_cells(self, live: list[Live], base: int, low: int, high: int, among: Live | bool = True) -> Live:
         """The labellings of rung `base` whose cell in a subclass has a greater dimension on `high` than on `low`."""
         (lows, low_starts), (highs, high_starts) = self._cells(live, base, low), self._cells(live, base, high)
         kept = np.zeros(len(live[base]), bool)
         # A cell that gains no concept is taken for a finite set of them, even if new points deepen its trees.
-        for cell in np.flatnonzero(np.diff(high_starts) > np.diff(low_starts)).tolist():
+        for cell in np.flatnonzero(among & (np.diff(high_starts) > np.diff(low_starts))).tolist():
             above = highs[high_starts[cell] : high_starts[cell + 1]]
             below = lows[low_starts[cell] : low_starts[cell + 1]]
             # One concept has dimension 0, and two or three have dimension 1.

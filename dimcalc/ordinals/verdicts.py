@@ -12,8 +12,9 @@ from dimcalc.ordinals.result import RATES, Estimate, Status
 # or so many points.
 _AMPLE = 2**14, 2**11
 _AMPLE_FOR_A_TREE = 2**16, 4000
-_TREE_CONCEPTS = 2**8
-"""What even a given ladder must reach before an infinite tree counts as repeated."""
+# The user may know that a given ladder is high enough, so far less is asked of it.
+_LEAST = 16, 16
+_LEAST_FOR_A_TREE = 2**8, 2**12
 
 
 class Record:
@@ -58,10 +59,9 @@ class Record:
         concepts, points = last.table.n_concepts, last.table.n_points
         if last.size < 1.9 * first.size and concepts < 4 * first.table.n_concepts:
             return "unrepeated"
-        ample_concepts, ample_points = _AMPLE_FOR_A_TREE if streak[-1].infinite else _AMPLE
-        if self._chosen and concepts < ample_concepts and points < ample_points:
-            return "small"
-        return "small" if streak[-1].infinite and concepts < _TREE_CONCEPTS else None
+        plain, for_a_tree = (_AMPLE, _AMPLE_FOR_A_TREE) if self._chosen else (_LEAST, _LEAST_FOR_A_TREE)
+        enough_concepts, enough_points = for_a_tree if streak[-1].infinite else plain
+        return "small" if concepts < enough_concepts and points < enough_points else None
 
 
 def rates(littlestone: Record, vcl: Record) -> tuple[tuple[str, ...], Status]:

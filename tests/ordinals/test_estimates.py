@@ -94,6 +94,19 @@ def test_sets_of_bounded_size_are_not_a_tree():
     assert (result.littlestone.value, result.littlestone.reason) == (None, "saturating")
 
 
+def test_a_class_that_has_just_begun_to_saturate_is_not_a_tree():
+    assert run(lambda n: family("small_sets", n, 10), [1, 2, 4, 8, 16]).littlestone.reason == "saturating"
+
+
+def test_cells_that_grow_like_log_log_are_not_dropped():
+    def partitions_point_by_point(n):
+        points = np.array([int(f"{i:016b}"[::-1], 2) for i in range(n)])
+        levels = [points >> 16 - k == np.arange(2**k + 1)[:, None] for k in range(n.bit_length() + 1)]
+        return ConceptClass(np.vstack(levels))
+
+    assert run(partitions_point_by_point, [2**k for k in range(9)]).littlestone.reason == "drift"
+
+
 @pytest.mark.parametrize(
     ("build", "sizes"),
     [
