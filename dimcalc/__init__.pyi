@@ -1,6 +1,7 @@
 from . import learners as learners
 from .batches.suite import Batch as Batch
 from .batches.suite import batch as batch
+from .certificates.checker import Verdict as Verdict
 from .certificates.checker import verify as verify
 from .certificates.documents import Proof as Proof
 from .certificates.documents import Witness as Witness
@@ -14,10 +15,12 @@ from .classes.from_data import stumps as stumps
 from .classes.sources import family as family
 from .classes.sources import load as load
 from .dimensions.eluder import eluder as eluder
+from .dimensions.experts import ExpertsResult as ExpertsResult
 from .dimensions.experts import experts as experts
 from .dimensions.littlestone import littlestone as littlestone
 from .dimensions.randomized import randomized as randomized
 from .dimensions.recursive_teaching import recursive_teaching as recursive_teaching
+from .dimensions.report import Report as Report
 from .dimensions.report import report as report
 from .dimensions.result import Interrupted as Interrupted
 from .dimensions.result import Result as Result
@@ -30,7 +33,11 @@ from .encodings.export import encode as encode
 from .errors import InputError as InputError
 from .errors import Stopped as Stopped
 from .ordinals.estimate import ordinal as ordinal
+from .ordinals.result import Estimate as Estimate
+from .ordinals.result import OrdinalInterrupted as OrdinalInterrupted
+from .ordinals.result import OrdinalResult as OrdinalResult
 from .pictures.draw import draw as draw
+from .synthesis.find import Finding as Finding
 from .synthesis.find import find as find
 from .synthesis.listing import all_classes as all_classes
 from .version import __version__ as __version__
