@@ -47,15 +47,15 @@ def open_engine(concept_class: AnyClass, limits: Limits, name: str = "search") -
 
 def _engine_type(concept_class: AnyClass, name: str) -> type[Engine[Any]]:
     if name == "cpsat":
-        from dimcalc.engines.cpsat import CpSatEngine
+        from dimcalc.engines.solvers.cpsat import CpSatEngine
 
         return CpSatEngine
     if concept_class.n_concepts is None:
-        from dimcalc.engines.formula import FormulaEngine
+        from dimcalc.engines.solvers.formula import FormulaEngine
 
         return FormulaEngine
     if name == "sat":
-        from dimcalc.engines.sat import SatEngine
+        from dimcalc.engines.solvers.sat import SatEngine
 
         return SatEngine
     if not isinstance(concept_class, ConceptClass):
@@ -63,7 +63,7 @@ def _engine_type(concept_class: AnyClass, name: str) -> type[Engine[Any]]:
 
         return ExpertsEngine
     if concept_class.is_sparse:
-        from dimcalc.engines.sparse import SparseEngine
+        from dimcalc.engines.sparse.engine import SparseEngine
 
         return SparseEngine
     from dimcalc.engines.search.engine import SearchEngine

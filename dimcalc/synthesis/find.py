@@ -133,7 +133,7 @@ class _Search:
 
     def _models(self, formula: ClassFormula) -> Iterator[tuple[ConceptClass, dict[str, Value]]]:
         with self.limits.loading():
-            from dimcalc.engines.cadical import Cadical
+            from dimcalc.engines.solvers.cadical import Cadical
 
         for condition in filter(can_state, self.conditions):
             formula.require(condition)

@@ -9,7 +9,7 @@ from pysat.card import CardEnc, EncType
 
 import dimcalc
 from dimcalc import FormulaClass
-from dimcalc.engines import formula as engine
+from dimcalc.engines.solvers import formula as engine
 
 
 def random_formula(seed):

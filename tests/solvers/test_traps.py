@@ -13,9 +13,9 @@ from pysat.examples.genhard import PHP
 
 from dimcalc.encodings.cnf import Cnf
 from dimcalc.encodings.cp_model import cp_model_of
-from dimcalc.engines import cpsat_solver
-from dimcalc.engines.cadical import Cadical
 from dimcalc.engines.limits import Limits
+from dimcalc.engines.solvers import cpsat_solver
+from dimcalc.engines.solvers.cadical import Cadical
 from dimcalc.errors import Stopped
 
 INTERRUPTED_TWICE = """
@@ -35,14 +35,14 @@ print("done")
 """
 SETUPS = {
     "cadical": """
-from dimcalc.engines.cadical import Cadical
+from dimcalc.engines.solvers.cadical import Cadical
 solver = Cadical(Limits(), [[*clause, -999] for clause in hard.clauses])
 solve_hard, solve_easy = lambda: solver.solve([999]), lambda: solver.solve([-999])
 """,
     "cpsat": """
 from dimcalc.encodings.cnf import Cnf
 from dimcalc.encodings.cp_model import cp_model_of
-from dimcalc.engines.cpsat_solver import solve
+from dimcalc.engines.solvers.cpsat_solver import solve
 cnf = Cnf(hard.nv)
 cnf.clauses = hard.clauses
 model, easy = cp_model_of(cnf), cp_model_of(Cnf(1))

@@ -12,9 +12,9 @@ import pytest
 
 import dimcalc
 from dimcalc.certificates.tree import Node
-from dimcalc.engines import sat, splitting
 from dimcalc.engines.choice import open_engine
 from dimcalc.engines.limits import Limits
+from dimcalc.engines.solvers import sat, splitting
 from dimcalc.errors import InputError, Stopped
 
 ENGINES = pytest.mark.parametrize("engine", ["sat", "cpsat"])

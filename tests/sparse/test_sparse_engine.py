@@ -7,9 +7,9 @@ from scipy.sparse import csr_array
 
 import dimcalc
 from dimcalc.classes import tables
-from dimcalc.engines import sparse
 from dimcalc.engines.choice import open_engine
 from dimcalc.engines.limits import Limits
+from dimcalc.engines.sparse import engine as sparse
 
 
 @pytest.fixture

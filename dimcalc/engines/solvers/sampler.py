@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from dimcalc.classes.formula import FormulaClass
 from dimcalc.encodings.cnf import Cnf
 from dimcalc.encodings.models import ModelQuestion, differences
-from dimcalc.engines.cadical import Cadical
 from dimcalc.engines.limits import Limits
+from dimcalc.engines.solvers.cadical import Cadical
 
 Models = NDArray[np.bool_]
 """A row for each model, and a column for each variable."""

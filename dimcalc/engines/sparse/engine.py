@@ -17,7 +17,7 @@ from dimcalc.classes.tables import Numbers, Ones
 from dimcalc.engines.base import Engine
 from dimcalc.engines.limits import Limits
 from dimcalc.engines.search.engine import SearchEngine
-from dimcalc.engines.sparse_parts import Part, Sheet
+from dimcalc.engines.sparse.parts import Part, Sheet
 from dimcalc.errors import Stopped
 
 DENSE_CELLS = 2**26

@@ -15,10 +15,10 @@ from dimcalc.encodings.cnf import Cnf
 from dimcalc.encodings.cp_model import cp_model_of
 from dimcalc.encodings.questions import Question
 from dimcalc.encodings.trees import TreeFormula
-from dimcalc.engines.cpsat_solver import solve
 from dimcalc.engines.limits import Limits
 from dimcalc.engines.refutations import refute
-from dimcalc.engines.splitting import Answer, SplittingEngine, decode, is_small
+from dimcalc.engines.solvers.cpsat_solver import solve
+from dimcalc.engines.solvers.splitting import Answer, SplittingEngine, decode, is_small
 from dimcalc.errors import InputError
 
 Best = tuple[Fraction, Tree]

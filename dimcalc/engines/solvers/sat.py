@@ -9,9 +9,9 @@ from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.states import State
 from dimcalc.encodings.questions import Question, Widths, widths_of
 from dimcalc.encodings.trees import TreeFormula
-from dimcalc.engines.cadical import Cadical
 from dimcalc.engines.limits import Limits
-from dimcalc.engines.splitting import FORMULA_CELLS, Answer, SplittingEngine, decode
+from dimcalc.engines.solvers.cadical import Cadical
+from dimcalc.engines.solvers.splitting import FORMULA_CELLS, Answer, SplittingEngine, decode
 
 
 class TreeSolver:
@@ -52,7 +52,7 @@ class SatEngine(SplittingEngine):
 
     def refutation(self, state: State, claim: Claim) -> dict[str, Any]:
         from dimcalc.certificates.upper_bounds import counting_suffices
-        from dimcalc.engines.drat import Refuter
+        from dimcalc.engines.solvers.drat import Refuter
 
         if counting_suffices(self.concept_class, claim):
             return {"method": "counting"}

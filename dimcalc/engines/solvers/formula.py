@@ -15,12 +15,12 @@ from dimcalc.classes.formula import FormulaClass
 from dimcalc.classes.states import State, volume
 from dimcalc.encodings.models import ModelQuestion
 from dimcalc.encodings.questions import Widths, widths_of
-from dimcalc.engines.cadical import Cadical
-from dimcalc.engines.drat import Refuter, Step, bits
 from dimcalc.engines.limits import Limits
-from dimcalc.engines.sampler import Models, Sampler
-from dimcalc.engines.sat import TreeSolver
-from dimcalc.engines.splitting import Answer, Splitter, TreeEngine, split
+from dimcalc.engines.solvers.cadical import Cadical
+from dimcalc.engines.solvers.drat import Refuter, Step, bits
+from dimcalc.engines.solvers.sampler import Models, Sampler
+from dimcalc.engines.solvers.sat import TreeSolver
+from dimcalc.engines.solvers.splitting import Answer, Splitter, TreeEngine, split
 
 _FIRST_SAMPLE = 48
 _LARGEST_SAMPLE = 1 << 14

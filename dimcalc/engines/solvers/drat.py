@@ -12,9 +12,9 @@ from dimcalc.classes.base import AnyClass
 from dimcalc.encodings.cnf import Cnf
 from dimcalc.encodings.questions import Question
 from dimcalc.encodings.trees import TreeFormula
-from dimcalc.engines.cadical import Cadical
 from dimcalc.engines.limits import Limits
-from dimcalc.engines.splitting import Answer, Q, Splitter, is_small
+from dimcalc.engines.solvers.cadical import Cadical
+from dimcalc.engines.solvers.splitting import Answer, Q, Splitter, is_small
 
 Step = dict[str, Any]
 

@@ -1,0 +1,1 @@
+"""The engines that hand their questions to CaDiCaL or CP-SAT."""
