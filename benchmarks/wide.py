@@ -118,7 +118,7 @@ def main(word: str = "") -> None:
         rows = []
         for name, arguments, call in features():
             if word in name:
-                ran = arguments and run(*DIMCALC, *arguments.split())
+                ran = arguments and run(*DIMCALC, *arguments.split(), "--quiet")
                 rows.append(
                     [name, ran and f"{ran.seconds:.2f}", ran and round(ran.megabytes), call and f"{timed(call):.3f}"]
                 )
