@@ -28,6 +28,8 @@ Rows = NDArray[np.uint64]
 
 FAMILIES: dict[str, Callable[..., AnyClass]] = {}
 
+_NOT_PRIME = "A modulus that is not a prime was used as it is; the known results are for primes."
+
 
 def _family(build: Callable[P, Made]) -> Callable[P, Made]:
     """Lists a family, and checks that its arguments are whole numbers that leave its sizes quick to work out."""
@@ -343,7 +345,9 @@ def _translates_of_squares(roots: range, p: int) -> ConceptClass:
     check_shape(p, p)
     squares = np.zeros(p, bool)
     squares[[root * root % p for root in roots]] = True
-    return _class(Packed.of(np.lib.stride_tricks.sliding_window_view(np.tile(squares, 2), p)[:p]).rows, p)
+    translates = Packed.of(np.lib.stride_tricks.sliding_window_view(np.tile(squares, 2), p)[:p])
+    is_prime = p > 1 and all(p % factor for factor in range(2, p))
+    return ConceptClass(translates.distinct(), notes=[] if is_prime else [_NOT_PRIME])
 
 
 def _generator(seed: int) -> Callable[..., NDArray[np.float64]]:

@@ -46,6 +46,11 @@ def decode(data: bytes) -> str:
         raise InputError(f"line {line} is not UTF-8 text; save the file with the encoding UTF-8") from None
 
 
+def unix_lines(data: bytes) -> bytes:
+    """The text with a plain newline at the end of each line."""
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
 def _unpacked(data: bytes) -> bytes:
     import gzip
     import zlib

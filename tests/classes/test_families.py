@@ -166,3 +166,7 @@ def test_the_family_command(run):
     for spec in "rectangles(3)", "monotone_cnf(2)", "experts(3)":
         assert dimcalc.as_class(json.loads(run("family", spec)[1])).listed().sha256 == load(spec).listed().sha256
     assert run("family", "small_sets(900, 400)")[0] == 2
+
+
+def test_a_modulus_that_is_not_a_prime_is_pointed_out():
+    assert [p for p in range(14) if not family("paley", p).notes] == [2, 3, 5, 7, 11, 13]

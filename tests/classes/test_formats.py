@@ -13,7 +13,7 @@ from scipy import sparse
 
 from dimcalc import InputError, as_class, load
 from dimcalc.classes import text
-from dimcalc.classes.formats import FORMATS
+from dimcalc.classes.formats import FORMATS, json_rows, sheet
 from dimcalc.classes.formats.json_rows import parse_with_rows
 
 ROWS = ["110", "011", "001", "000"]
@@ -71,6 +71,7 @@ TEXTS = [
     ("data", "y, y, n\nn, y, y\nn, n, y\nn, n, n\n", ROWS),
     ("tsv", "name\ta b\tc, d\te\np q\tYes\tyes\tNO\nq\tno\tyes\tyes\nr\tno\tno\tyes\nr\tno\tno\tno\n", ROWS),
     ("csv", "day,1,2,3,4\nnone,0,0,0,0\nall,1,1,1,1\n", ["0000", "1111"]),
+    ("csv", ",1,5,30\np,1,1,0\nq,0,1,1\n", ROWS[:2]),
     ("csv", "name;a\np;1,0\nq;0,0\n", ["1", "0"]),
     ("csv", "a,b,c\n1,\t1,\t0\n0,\t1,\t1\n", ROWS[:2]),
     ("csv", "a\n1\n0\n", ["1", "0"]),
@@ -169,6 +170,7 @@ def test_table_options(read):
         ("gr", "p ds 2 1\n1 2\n", "loops, repeats and weights are ignored"),
         ("csv", "Title\na,b\n1,0\n", "Line 1 was skipped"),
         ("csv", "0,1,2\n1,0,1\n", "Line 1 was read as a header"),
+        ("csv", "yes,no\n1,0\n0,0\n", "Line 1 was read as labels"),
         ("edges", "4 3\n1 2\n2 3\n3 4\n", "if it is a header"),
     ],
 )
@@ -227,6 +229,7 @@ def test_the_answer_says_how_a_file_was_read(run, tmp_path, extension, content, 
         ("edges", "source,target\n", "no edges"),
         ("edges", "1 2 3 4 5\n", "line 1 .*two vertices"),
         ("edges", "1,2,5\n2,,5\n", "line 2 .*two vertices"),
+        ("edges", "1 -- 2\n2 -- 3\n", "line 1 .*without -- between"),
         ("edges", "New York Boston\n", "line 1 .*two vertices"),
         ("edges", "Year 2024\n1 2\n", "--header or --no-header"),
         ("gr", "p ds 1000000000000 1\n1 2\n", "too many vertices"),
@@ -292,7 +295,8 @@ def test_a_mutated_file_gives_a_class_or_one_clear_error(read, seed):
 
 
 @pytest.mark.parametrize("labels", [(0, 1), (-1, 1), (False, True), (0.0, 1.0), (-1.0, 1.0)])
-def test_reading_rows_in_bulk_agrees_with_the_json_module(labels):
+def test_reading_rows_in_bulk_agrees_with_the_json_module(labels, monkeypatch):
+    monkeypatch.setattr(json_rows, "_RUN_BYTES", 5000)
     rng = random.Random(1)
     table = [rng.choices(labels, k=600) for _ in range(40)]
     named = {f'"[[{"0, 1, " * place}]]\\': row for place, row in enumerate(table)}
@@ -311,6 +315,29 @@ def test_reading_rows_in_bulk_agrees_with_the_json_module(labels):
                     parse_with_rows(changed), default=lambda each, seen=arrays: seen.append(1) or each.tolist()
                 )
                 assert json.loads(plain) == expected and (trial or arrays)
+
+
+def test_long_json_rows_must_be_equally_long(read, monkeypatch):
+    monkeypatch.setattr(json_rows, "_RUN_BYTES", 10)
+    with pytest.raises(InputError, match="row 2 has 10000 labels, but row 1 has 20000"):
+        read("json", json.dumps([[0] * 20_000, [1] * 10_000, [1] * 10_000]))
+
+
+@pytest.mark.parametrize("separator", ",\t ")
+def test_reading_rows_in_bulk_agrees_with_the_csv_module(read, monkeypatch, separator):
+    def outcome(content, long_line):
+        monkeypatch.setattr(sheet, "_LONG_LINE", long_line)
+        try:
+            return read("csv", content).to_json()
+        except InputError as error:
+            return str(error)
+
+    rng = random.Random(1)
+    content = 'id,a,b,c\np,1,1,0\n"q",0,1,1\n"r,1\ns,0,1\nt",0,0,1\n"",0,0,0\n'.replace(",", separator)
+    assert [*outcome(content, 0)["concepts"].values()] == ROWS
+    for _ in range(150):
+        changed = mutated(content, rng)
+        assert outcome(changed, 0) == outcome(changed, 10**6), changed
 
 
 @pytest.mark.parametrize(

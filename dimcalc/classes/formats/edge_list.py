@@ -18,6 +18,7 @@ _END = r"(?:source|src|from|target|dst|dest|destination|to)"
 _HEADING = re.compile(rf"{_END}|{_END}?[ _]?(?:node|vertex|id)[ _]?(?:id|[12ab])?", re.I)
 _WEIGHT = re.compile(r"[-+]?[\d.,]+(?:e[-+]?\d+)?|nan|inf|", re.I)
 _DECIMAL = re.compile(r"[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?", re.I)
+_LINK = re.compile(r"[-<>=:|~→↔–—]+")
 _SHAPE = "an edge is two vertices, and at most two numbers such as a weight"
 _MAX_HEADINGS = 5
 
@@ -97,6 +98,8 @@ def _named(edges: Lines, separator: str) -> tuple[Names, Numbers]:
             raise edges.error(line, str(error)) from None
         if len(fields) < 2 or not all(fields[:2]) or any(fields[4:]) or not all(map(_WEIGHT.fullmatch, fields[2:])):
             raise edges.error(line, _SHAPE + "; a heading needs --header, or a # in front" * (line == 0))
+        if fields[2:] and _LINK.fullmatch(fields[1]):
+            raise edges.error(line, f"an edge is two vertices, without {fields[1]} between them")
         mentions += fields[:2]
     vertices = Names.in_order(mentions)
     # A column of floats spells vertex 1 as 1.0.

@@ -12,6 +12,7 @@ from dimcalc.classes.json_text import parse_json
 from dimcalc.errors import InputError
 
 _WORTH_IT = 2**16
+_RUN_BYTES = 2**20
 _SPELLINGS = {b".": [(b"1.0", b"1"), (b"0.0", b"0")], b"-": [(b"-1", b"-")], b"e": [(b"true", b"1"), (b"false", b"0")]}
 """Under a character that gives them away, the longer ways to write a label, each with a way of one character."""
 _VALUES = bytes({ord("0"): 0, ord("1"): 1, ord("-"): 255}.get(byte, 2) for byte in range(256))
@@ -47,32 +48,46 @@ def _arrays(data: bytes) -> Iterator[tuple[int, int, NDArray[np.int8]]]:
     while match := _STRING_OR_LABELS.search(data, end):
         start, end = match.span()
         if data[start] == ord("["):
-            closing = (_END_OF_TABLE if match[1] else _END_OF_ROW).search(data, end)
-            if not closing or (array := _labels(data[start : closing.end()], bool(match[1]))) is None:
+            is_table = bool(match[1])
+            if not (closing := (_END_OF_TABLE if is_table else _END_OF_ROW).search(data, end)):
+                return
+            if (table := _table(data, end - 1, closing.start() + 1)) is None:
                 return
             end = closing.end()
-            yield start, end, array
+            yield start, end, table if is_table else table[0]
 
 
-def _labels(text: bytes, is_table: bool) -> NDArray[np.int8] | None:
+def _table(data: bytes, start: int, end: int) -> NDArray[np.int8] | None:
+    """The rows in data[start:end], if they are labels and equally long. Only a few at a time are copied."""
+    labels, widths = bytearray(), set()
+    while start < end:
+        cut = data.find(b"[", start + _RUN_BYTES, end)
+        text, start = (data[start:end] + b",", end) if cut < 0 else (data[start:cut], cut)
+        if (rows := _rows(text)) is None:
+            return None
+        labels += rows.data
+        widths.add(rows.shape[1])
+    return np.frombuffer(labels, np.int8).reshape(-1, *widths) if len(widths) == 1 else None
+
+
+def _rows(text: bytes) -> NDArray[np.int8] | None:
+    """The labels of rows that each read like "[0, 1, 1],"."""
     if b"-" in text and text.count(b"-") != text.count(b"-1"):
         return None
     for sign, spellings in _SPELLINGS.items():
         for word, letter in spellings if sign in text else ():
             text = text.replace(word, letter)
     text = text.translate(None, b" \t\r\n")
-    # Every row must now read like "[0,1,1]" and one more character, which is a comma unless the row is the last.
-    text = text[1:] if is_table else text + b"]"
     length = text.find(b"]") + 2
     if length % 2 or len(text) % length:
         return None
-    pairs = np.frombuffer(text, np.uint8).reshape(-1, length)
+    rows = np.frombuffer(text, np.uint8).reshape(-1, length)
     if not (
-        (pairs[:, 0] == ord("[")).all()
-        and (pairs[:, 2:-2:2] == ord(",")).all()
-        and (pairs[:, -2] == ord("]")).all()
-        and (pairs[:-1, -1] == ord(",")).all()
+        (rows[:, 0] == ord("[")).all()
+        and (rows[:, 2:-2:2] == ord(",")).all()
+        and (rows[:, -2] == ord("]")).all()
+        and (rows[:, -1] == ord(",")).all()
     ):
         return None
-    labels = np.frombuffer(pairs[:, 1:-2:2].tobytes().translate(_VALUES), np.int8)
-    return None if labels.max(initial=0) > 1 else labels.reshape(len(pairs), -1) if is_table else labels
+    labels = np.frombuffer(rows[:, 1:-2:2].tobytes().translate(_VALUES), np.int8)
+    return None if labels.max() > 1 else labels.reshape(len(rows), -1)

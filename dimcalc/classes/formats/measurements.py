@@ -47,14 +47,10 @@ def _has_header(sheet: Sheet) -> bool:
     numeric = (sheet.kinds[1:] <= Kind.NUMBER).any(axis=0)
     # Above numbers, y and n are names rather than labels.
     letters = np.array([*map(str.isalpha, first)]) & (sheet.kinds[0] <= Kind.ONE)
-    is_name = (sheet.kinds[0] == Kind.TEXT) | (letters & ~np.isin(sheet.cells[1:], _spelt_labels(sheet)).any(axis=0))
+    is_name = (sheet.kinds[0] == Kind.TEXT) | (letters & ~sheet.spelt_below(str.isalpha))
     if is_name[numeric].any() and (~is_name & (sheet.kinds[0] <= Kind.NUMBER))[numeric].any():
         raise InputError(f"line {line} has both names and numbers; give --header or --no-header")
     return bool(is_name[numeric].any() or not numeric.any())
-
-
-def _spelt_labels(sheet: Sheet) -> list[int]:
-    return [word for word in np.flatnonzero(sheet.word_kinds <= Kind.ONE).tolist() if sheet.words[word].isalpha()]
 
 
 def _values(sheet: Sheet, columns: Columns, top: int, column: int) -> NDArray[np.generic]:

@@ -5,17 +5,17 @@ import io
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from itertools import count, islice
+from itertools import chain, count, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dimcalc.classes.sizes import MAX_SIDE, check_size
-from dimcalc.classes.text import decode
+from dimcalc.classes.text import decode, unix_lines
 from dimcalc.errors import InputError
 
 MAX_SHEET_CELLS = 2**28
@@ -27,6 +27,9 @@ _MISSING = {"", "?", "na", "n/a", "nan", "null", "<na>", "#n/a", "-", "."}
 _LABEL = re.compile(r"[-+]?[01](?:\.0*|,00?)?(?:e[-+]?0+)?")
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*|,\d+)?|\.\d+)(?:e[-+]?\d+)?|inf)")
 _INDEX_HEADING = re.compile(r"|#|(?:.*[ _.])?(?:id|name)|index|row|concept|hypothesis|unnamed: 0")
+_LONG_LINE = 64
+_FIRST_WORDS = {"": 0, "0": 1, "1": 2}
+_WORD_OF_BIT = bytes.maketrans(b"01", b"\1\2")
 
 
 class Kind(IntEnum):
@@ -86,18 +89,28 @@ class Sheet:
         """The cells of part of a row or a column."""
         return [self.words[word] for word in self.cells[rows, columns].tolist()]
 
+    def spelt_below(self, test: Callable[[str], bool]) -> NDArray[np.bool_]:
+        """For each column, whether a label below the first row is spelt in a way that passes a test."""
+        labels = np.flatnonzero(self.word_kinds <= Kind.ONE).tolist()
+        return np.isin(self.cells[1:], [word for word in labels if test(self.words[word])]).any(axis=0)
+
 
 def read_sheet(data: bytes) -> Sheet:
     """Reads text that is split by commas, semicolons, tabs, bars or spaces. Titles, empty rows and margins go."""
-    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(unix_lines(data))
     if stated := re.match(r"sep=([^\n\" ])\n", text):
         text = text[stated.end() - 1 :]
     delimiter = stated[1] if stated else _delimiter(text)
-    check_size("lines", text.count("\n"), 2 * MAX_SIDE)
-    check_size("cells in a text table", text.count(delimiter) + text.count("\n"), MAX_SHEET_CELLS)
-    numbering: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    check_size("lines", line_ends := text.count("\n"), 2 * MAX_SIDE)
+    check_size("cells in a text table", text.count(delimiter) + line_ends, MAX_SHEET_CELLS)
+    numbering: dict[str, int] = defaultdict(count(len(_FIRST_WORDS)).__next__, _FIRST_WORDS)
     flat, shapes = array("i"), array("q")
-    for line, row in _split(text, delimiter):
+    for line, row, bits in _split(text, delimiter):
+        if bits:
+            shapes.extend((line, 1 + len(bits), 1 + len(bits), len(flat)))
+            flat.append(numbering[row[0]])
+            flat.frombytes(np.frombuffer(bits.translate(_WORD_OF_BIT), np.uint8).astype(np.int32).tobytes())
+            continue
         length = len(row)
         while row and not row[-1].strip():
             row.pop()
@@ -119,17 +132,35 @@ def read_sheet(data: bytes) -> Sheet:
     return Sheet(words, kinds, grid[:, margin:], lines[top:], [*range(margin + 1, grid.shape[1] + 1)], notes)
 
 
-def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the line on which it starts."""
+def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str], bytes]]:
+    """Each row, with the line on which it starts.
+
+    A long row that has only 0 and 1 after its first cell comes as that cell and a bit string, which is far quicker.
+    """
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    dialect = csv.reader([], delimiter=delimiter, skipinitialspace=True).dialect
     start = 1
-    try:
-        for row in reader:
-            yield start, row
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"line {start}: {error}; is a quote left open?") from None
+    for line in lines:
+        if len(line) > _LONG_LINE and (row := _name_and_bits(line.rstrip("\n"), delimiter)):
+            yield start, *row
+            start += 1
+            continue
+        reader = csv.reader(chain([line], lines), dialect)  # A quoted cell may go on in the next lines.
+        try:
+            yield start, next(reader), b""
+        except csv.Error as error:
+            raise InputError(f"line {start}: {error}; is a quote left open?") from None
+        start += reader.line_num
+
+
+def _name_and_bits(line: str, delimiter: str) -> tuple[list[str], bytes] | None:
+    """The first cell and the bit string of a line like "frog,0,1,1"."""
+    first, _, rest = line.partition(delimiter)
+    bits = rest[::2].encode()
+    if not bits or rest[1::2] != delimiter * (len(bits) - 1) or bits.translate(None, b"01"):
+        return None
+    plain = re.fullmatch(r'"([^"]*)"|([^"]+)', first)
+    return ([plain[1] or plain[2] or ""], bits) if plain else None
 
 
 def _delimiter(text: str) -> str:
@@ -137,7 +168,8 @@ def _delimiter(text: str) -> str:
     sample = [line[0][:500] for line in islice(re.finditer(r"[^\s,;].*", text), 100)]
 
     def share(delimiter: str) -> float:
-        rows = [[cell for cell in row if cell] for line in sample for _, row in _split(line, delimiter)]
+        split = (next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in sample)
+        rows = [[cell for cell in row if cell] for row in split]
         values = sum(kind_of(cell) <= Kind.NUMBER for row in rows if len(row) > 1 for cell in row[:20])
         return values / max(1, sum(len(row[:20]) for row in rows))
 

@@ -30,6 +30,8 @@ def read_table(data: bytes, reading: Reading) -> ConceptClass:
     table = pack_numbers(kinds, lambda row, at: f"line {sheet.lines[top + row]}, {columns.described(picked[at])}")
     if top and reading.header is None and (sheet.kinds[0, picked] <= Kind.NUMBER).any():
         notes.append(f"Line {sheet.lines[0]} was read as a header.")
+    if not top and reading.header is None and len(kinds) > 1 and _only_top_is_spelt(sheet):
+        notes.append(f"Line {sheet.lines[0]} was read as labels; if it is a header, give --header.")
     across = [columns.headings[column] or f"column {sheet.positions[column]}" for column in picked] if top else None
     down = None
     if named and 0 not in picked:
@@ -55,17 +57,26 @@ def _has_header(sheet: Sheet) -> bool:
         return bool(first[0] or len(np.unique(names)) == len(names) or (sheet.kinds[1:, 0] > Kind.ONE).any())
     # One label makes a row data, so that a slip in the first row is reported rather than taken for a name.
     # But y and n are also everyday names of columns.
-    letters = np.array([folded(word) in ("y", "n") for word in sheet.words])
-    labels = kinds <= Kind.ONE
-    if not letters[sheet.cells[1:]].any():
-        labels &= ~letters[sheet.cells[0]]
-    has_text = (kinds[len(kinds) > 1 :] == Kind.TEXT).any()
-    if not first[0] and has_text and not (sheet.kinds[1:, 0] <= Kind.ONE).all():
+    labels, letters = kinds <= Kind.ONE, np.array([*map(_is_letter, first)])
+    if letters.any() and not sheet.spelt_below(_is_letter).any():
+        labels &= ~letters
+    has_names = np.isin(kinds[1:], (Kind.TEXT, Kind.NUMBER)).any()
+    if not first[0] and has_names and not (sheet.kinds[1:, 0] <= Kind.ONE).all():
         return True
     if labels.any():
         return False
     # Numbers alone may be wrong labels, unless they follow the heading of a column of names.
-    return bool(has_text or (kinds <= Kind.ONE).any() or (is_index_heading(first[0]) and all(first[1:])))
+    has_text = (kinds[len(kinds) > 1 :] == Kind.TEXT).any()
+    return bool(has_text or letters.any() or (is_index_heading(first[0]) and all(first[1:])))
+
+
+def _is_letter(cell: str) -> bool:
+    return folded(cell) in ("y", "n")
+
+
+def _only_top_is_spelt(sheet: Sheet) -> bool:
+    """Whether the first row is words, such as "yes,no", above labels that are numbers."""
+    return all(map(str.isalpha, sheet.texts(0))) and not sheet.spelt_below(str.isalpha).any()
 
 
 def _has_names(sheet: Sheet, top: int, heading: str) -> bool:

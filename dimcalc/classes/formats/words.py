@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from dimcalc.classes.names import shown
 from dimcalc.classes.sizes import check_size
 from dimcalc.classes.tables import Numbers
-from dimcalc.classes.text import decode
+from dimcalc.classes.text import decode, unix_lines
 from dimcalc.errors import InputError
 
 MAX_WORDS = 2**27
@@ -19,9 +19,7 @@ _MAX_DIGITS = 18
 
 def plain_lines(data: bytes, comments: str) -> bytes:
     """A file's text with a newline before each line, and without the lines that start with one of `comments`."""
-    text = b"\n" + decode(data).encode()
-    if b"\r" in text:
-        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = b"\n" + decode(unix_lines(data)).encode()
     check_size("lines", text.count(b"\n"), MAX_WORDS)
     text = text.replace("\N{NO-BREAK SPACE}".encode(), b" ")
     return re.sub(rf"\n[ \t]*[{comments}].*".encode(), b"\n", text) if comments else text
