@@ -51,10 +51,11 @@ class Verdict:
         return {"valid": True, **header}
 
 
-def verify(source: Any, certificate: Any, *, k: int | None = None) -> Verdict:
+def verify(source: Any, certificate: Any, *, k: int | None = None, any_class: bool = False) -> Verdict:
     """Checks a witness, a proof or a Littlestone tree typed by hand, given as a path, a JSON object or itself.
 
     A stored certificate records its own `k`, and is rejected if another is given. A typed tree has k = 0 unless given.
+    One that was written for another class is rejected; with `any_class`, it need only prove its claim of this one.
 
     >>> verify(["00", "01", "11"], {"point": "x0", "0": None, "1": None}).lower
     1
@@ -63,14 +64,14 @@ def verify(source: Any, certificate: Any, *, k: int | None = None) -> Verdict:
     """
     concept_class = as_class(source)
     try:
-        read = read_certificate(concept_class, certificate, k)
-        check(read)
+        read = _read(concept_class, certificate, k, any_class)
+        _check(read)
     except Rejected as rejection:
         return Verdict(reason=str(rejection))
     return Verdict(read)
 
 
-def read_certificate(concept_class: AnyClass, source: Any, k: int | None = None) -> Witness | Proof:
+def _read(concept_class: AnyClass, source: Any, k: int | None, any_class: bool) -> Witness | Proof:
     """Reads whatever `verify` takes as a certificate about this class, without checking that it proves anything."""
     if k is not None and (type(k) is not int or not 0 <= k <= MAX_BUDGET):
         raise InputError(f"k must be a whole number from 0 to {MAX_BUDGET}, not {k!r}")
@@ -85,12 +86,27 @@ def read_certificate(concept_class: AnyClass, source: Any, k: int | None = None)
             '{"point": "a", "0": null, "1": null}'
         )
     certificate = from_json(concept_class, document)
+    if not any_class and not _has_digest(certificate.concept_class, document.get("class_sha256")):
+        raise Rejected(
+            f"the {certificate.kind} was written for another class, or for another order of the points; "
+            "verify --any-class checks whether it holds for this one too"
+        )
     if k not in (None, certificate.claim.k):
         raise Rejected(f"the {certificate.kind} is for k = {certificate.claim.k}, not k = {k}")
     return certificate
 
 
-def check(certificate: Witness | Proof) -> None:
+def _has_digest(concept_class: AnyClass, digest: Any) -> bool:
+    """Whether a file that records this digest is about the class. Some engines see a formula or experts as a table."""
+    if digest in (None, concept_class.sha256):
+        return True
+    try:
+        return digest == concept_class.listed().sha256
+    except InputError:
+        return False
+
+
+def _check(certificate: Witness | Proof) -> None:
     """Raises Rejected unless the certificate proves its claim."""
     concept_class, claim, body = certificate.concept_class, certificate.claim, certificate.body
     if isinstance(certificate, Proof):

@@ -91,7 +91,9 @@ def test_a_proof_holds_for_a_larger_class_only_if_its_claim_does(seed):
     for dimension in "littlestone", "randomized", "vc", "vcl":
         proof = proof_of(dimension, rows)
         assert verify(rng.sample(rows, len(rows)), proof)
-        assert not verify(larger, proof) or getattr(oracle, dimension)(larger) <= Fraction(proof["upper"])
+        assert verify(larger, proof).valid == (larger == rows)
+        if verify(larger, proof, any_class=True):
+            assert getattr(oracle, dimension)(larger) <= Fraction(proof["upper"])
 
 
 def test_a_proof_does_not_hold_for_a_larger_k_or_horizon():

@@ -71,9 +71,29 @@ def test_a_tree_may_be_deeper_than_the_stack():
 
 def test_the_class_itself_decides():
     witness = dimcalc.littlestone(THRESHOLDS, k=1).witness
-    assert verify(ConceptClass(["111", "000", "110", "100"], points=["c", "b", "a"]), witness)
-    assert not verify(ConceptClass(["000", "011", "111"], points=["a", "b", "c"]), witness)
+    assert verify(ConceptClass(["111", "000", "110", "100"], points=["c", "b", "a"]), witness, any_class=True)
+    assert not verify(ConceptClass(["000", "011", "111"], points=["a", "b", "c"]), witness, any_class=True)
     assert "no point named" in verify(["000", "001", "011", "111"], witness).reason
+
+
+@pytest.mark.parametrize("option", ["--witness", "--proof"])
+@pytest.mark.parametrize(("own", "larger"), [("thresholds(7)", "thresholds(8)"), ("experts(4)", "experts(5)")])
+def test_another_classs_file_is_rejected_even_where_its_claim_holds(run, tmp_path, option, own, larger):
+    path = tmp_path / "file.json"
+    assert run("littlestone", own, option, path)[0] == 0
+    code, out, _ = run("verify", larger, path)
+    assert code == 1
+    assert "written for another class" in out
+    if option == "--proof":
+        assert run("verify", larger, path, "--any-class")[0] == 0
+
+
+def test_a_class_is_the_same_in_another_order_or_as_its_table():
+    assert verify(["111", "000", "011", "001"], dimcalc.littlestone(["000", "001", "011", "111"]).witness)
+    for unlisted in FormulaClass([[-1, 3], [1, 2]]), dimcalc.Experts(3):
+        assert verify(unlisted, dimcalc.littlestone(unlisted, engine="cpsat").witness)
+    too_many_to_list = FormulaClass([[1, 2]], points=40)
+    assert "another class" in verify(too_many_to_list, dimcalc.vc(FormulaClass([[1, 3]])).witness).reason
 
 
 @pytest.mark.parametrize(
@@ -136,7 +156,7 @@ def test_the_dual_and_the_empty_class():
     rows = ["0011", "0101"]
     witness = dimcalc.vc(rows, dual=True).witness.to_json()
     assert verify(rows, witness).lower == 2
-    assert not verify(rows, witness | {"dual": False})
+    assert not verify(rows, witness | {"dual": False}, any_class=True)
     assert verify([], dimcalc.littlestone([]).witness).lower == -1
     assert verify([], document("littlestone", 0, [])).reason == "the class is empty"
 

@@ -78,8 +78,8 @@ def test_a_tree_of_counts_is_checked():
     million = dimcalc.Experts(10**6)
     witness = dimcalc.littlestone(million, k=1).witness.to_json()
     assert dimcalc.verify(million, witness).lower == 24
-    assert not dimcalc.verify(dimcalc.Experts(10**6 - 1), witness)
-    assert not dimcalc.verify(["0", "1"], witness)
+    assert not dimcalc.verify(dimcalc.Experts(10**6 - 1), witness, any_class=True)
+    assert not dimcalc.verify(["0", "1"], witness, any_class=True)
     witness["body"]["nodes"][0]["ones"] = [1000]
     assert "the branch [1000]=0" in dimcalc.verify(million, witness).reason
 
@@ -87,7 +87,7 @@ def test_a_tree_of_counts_is_checked():
 def test_a_proof_fails_for_more_experts_or_a_lower_bound():
     proof = dimcalc.experts(3, k=2).randomized.proof.to_json()
     assert proof["body"]["method"] == "states"
-    assert not dimcalc.verify(dimcalc.Experts(4), proof)
+    assert not dimcalc.verify(dimcalc.Experts(4), proof, any_class=True)
     proof["upper"] = proof["body"]["states"][0]["upper"] = "856/256"
     assert "nothing answers" in dimcalc.verify(dimcalc.Experts(3), proof).reason
 

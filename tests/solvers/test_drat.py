@@ -76,10 +76,10 @@ def test_a_case_or_a_model_left_out_is_rejected():
 def test_a_proof_does_not_hold_for_a_larger_class_or_budget():
     _, proof = proof_of("lemmas")
     larger = [f"{side}{x:05b}" for side in "01" for x in (0, 1, 2, 3, 4, 8, 16)]
-    assert not dimcalc.verify(larger, proof).valid
+    assert not dimcalc.verify(larger, proof, any_class=True).valid
     assert not dimcalc.verify(CROWDED, proof | {"k": 1}).valid
     _, proof = proof_of("centre")
-    assert not dimcalc.verify(FormulaClass(CardEnc.atmost([*range(1, 11)], 3).clauses, 10), proof).valid
+    assert not dimcalc.verify(FormulaClass(CardEnc.atmost([*range(1, 11)], 3).clauses, 10), proof, any_class=True).valid
 
 
 @pytest.mark.parametrize("name", ["cases", "centre", "models"])

@@ -1,6 +1,6 @@
 """Checks a witness, a proof or a Littlestone tree typed by hand against the class itself, without any engine.
 
-The exit code is 0 if the file proves its claim, and 1 if it does not.
+The exit code is 0 if the file proves its claim, and 1 if it does not or is another class's.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -23,6 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a file from --witness or --proof, or a tree typed by hand")
     about = "the mistakes allowed in a typed tree (default: 0); any other file records its own, which must be this"
     parser.add_argument("-k", type=options.natural, help=about)
+    about = "accept a file that was written for another class, if it proves its claim of this one"
+    parser.add_argument("--any-class", action="store_true", help=about)
     options.add_limits(parser)
     options.add_output(parser)
 
@@ -30,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     with Progress("Checking", args.quiet), Clock(args.timeout).enforced(args.memory):
         concept_class = options.load_class(args)
-        verdict = verify(concept_class, args.file, k=args.k)
+        verdict = verify(concept_class, args.file, k=args.k, any_class=args.any_class)
     if args.json:
         output.print_json(verdict.to_json())
     else:
