@@ -1,10 +1,12 @@
 """The randomized Littlestone dimension."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import ceil
-from typing import TYPE_CHECKING, Any, Unpack, cast
+from typing import Any, Unpack
 
 from dimcalc.certificates.documents import Claim, weighted_tree_body
+from dimcalc.certificates.tree import Tree
 from dimcalc.classes.base import AnyClass, IndexedClass
 from dimcalc.classes.experts import Experts
 from dimcalc.classes.states import MAX_HORIZON, census, horizon_gap, randomized_bound
@@ -16,10 +18,8 @@ from dimcalc.engines.base import Engine
 from dimcalc.engines.limits import whole_number
 from dimcalc.errors import InputError
 
-if TYPE_CHECKING:
-    from dimcalc.engines.experts import ExpertsEngine
-
 _FINITE_TREES_TOLERANCE = Fraction(1, 100)
+_FIRST_TURN_SECONDS = 1.0
 _HORIZON_SHARE = 1 / 10
 """Of a long search for RL itself, the share spent on horizons, so that stopping it leaves a useful interval."""
 _EXPERTS_LITTLESTONE_SECONDS = 0.5
@@ -27,6 +27,8 @@ _EXPERTS_LITTLESTONE_SECONDS = 0.5
 
 
 class Randomized(Dimension):
+    """Bounds RL by L / 2 ≤ RL ≤ L, then by growing horizons, and ends with the search for the value itself."""
+
     name = "randomized"
     title = "Randomized Littlestone dimension"
     meaning = "The best randomized online learner expects {value} mistakes in the worst case; none can promise fewer."
@@ -41,13 +43,9 @@ class Randomized(Dimension):
         self.horizon, self._tolerance = horizon, tolerance
         self._counts = census(self.state)
         self._littlestone = Bounds(*Littlestone(concept_class, k).first_bounds())
-        self._has_budgets = any(self._counts)
-        self._reached = 0
-        """The largest horizon at which RL is known."""
-        self._solved = False
-        """Whether the lower bound came from the search for the whole answer."""
-        self._even: Fraction | None = None
-        """For experts, the value of the tree of even splits."""
+        self._next_horizon = 0
+        self._trees: dict[Value, Callable[[Any], Tree]] = {}
+        """For each lower bound that no horizon gave, how an engine builds its tree."""
         self._intervals: dict[Value, tuple[int, int]] = {}
         """For each upper bound that a horizon gave, the bound on L that went into it, and that horizon."""
 
@@ -63,79 +61,68 @@ class Randomized(Dimension):
 
     def close(self, engine: Engine[Any], bounds: Bounds, max_depth: int | None) -> str:
         deepest = min((depth for depth in (self.horizon, max_depth) if depth is not None), default=None)
-        self._littlestone.progress = lambda lower, upper: bounds.narrow(
-            Fraction(lower if deepest is None else min(lower, deepest), 2), Fraction(upper)
-        )
-        if isinstance(self.concept_class, Experts) and max_depth is None:
-            return self._close_experts(cast("ExpertsEngine", engine), bounds)
-        super().close(engine, self._littlestone, deepest)
-        self._reached = int(self._littlestone.lower)
+        self._close_littlestone(engine, bounds, deepest)
         tolerance = self._tolerance
-        if tolerance is None and engine.name == "cpsat" and self._has_budgets and self.horizon is None:
+        if tolerance is None and engine.name == "cpsat" and any(self._counts) and self.horizon is None:
             tolerance = _FINITE_TREES_TOLERANCE
         if tolerance or max_depth is not None or engine.name == "cpsat":
             return self._grow_horizon(engine, bounds, deepest, tolerance or 0)
-        seconds = 0.5
+        seconds = _FIRST_TURN_SECONDS
         while bounds.open:
-            with engine.limits.within(seconds * _HORIZON_SHARE if seconds > 1 else 0):
-                self._grow_horizon(engine, bounds, deepest, 0)
             with engine.limits.within(seconds):
-                if bounds.open:
-                    self._solve(engine, bounds)
+                self._solve(engine, bounds)
             seconds *= 2
+            with engine.limits.within(seconds * _HORIZON_SHARE):
+                self._grow_horizon(engine, bounds, deepest, 0)
         return "max-depth"
+
+    def _close_littlestone(self, engine: Engine[Any], bounds: Bounds, deepest: int | None) -> None:
+        def follow(lower: Value, upper: Value) -> None:
+            bounds.narrow(Fraction(lower if deepest is None else min(lower, deepest), 2), Fraction(upper))
+
+        self._littlestone.progress = follow
+        super().close(engine, self._littlestone, deepest)
+        self._next_horizon = int(self._littlestone.lower)
 
     def _solve(self, engine: Engine[Any], bounds: Bounds) -> None:
         value = engine.randomized(self.state, self.horizon)
-        self._solved = True
+        self._trees[value] = lambda engine: engine.randomized_tree(self.state, self.horizon)
         bounds.narrow(value, value)
-
-    def _close_experts(self, engine: "ExpertsEngine", bounds: Bounds) -> str:
-        """Starts from the tree of even splits, which leaves a narrow interval where the search cannot finish."""
-        with engine.limits.within(_EXPERTS_LITTLESTONE_SECONDS):
-            super().close(engine, self._littlestone, self.horizon)
-        self._even = engine.even_value(self.state, self.horizon)
-        bounds.narrow(lower=self._even)
-        if bounds.upper - bounds.lower > (self._tolerance or 0):
-            self._solve(engine, bounds)
-        return "tolerance"
 
     def _grow_horizon(self, engine: Engine[Any], bounds: Bounds, deepest: int | None, tolerance: Value) -> str:
         last = self.horizon
-        if not self._has_budgets:  # Each question then removes a concept, and no point is asked twice.
-            enough = min(sum(self._counts.values()) - 1, self.concept_class.n_points)
+        if not any(self._counts):  # Without budgets each question removes a concept, and no point is asked twice.
+            enough = min(self._counts[0] - 1, self.concept_class.n_points)
             last = enough if last is None else min(last, enough)
         while bounds.upper - bounds.lower > tolerance:
             engine.limits.check()
-            horizon = self._reached if deepest is None else min(self._reached, deepest)
-            value = (
-                Fraction(horizon, 2) if horizon <= self._littlestone.lower else engine.randomized(self.state, horizon)
-            )
-            final = last is not None and horizon >= last
-            upper = value if final else value + horizon_gap(self._counts, self._littlestone.upper, horizon)
-            if not final and upper < bounds.upper:
-                self._intervals[upper] = int(self._littlestone.upper), horizon
+            horizon = self._next_horizon if deepest is None else min(self._next_horizon, deepest)
+            complete = horizon <= self._littlestone.lower
+            upper = value = Fraction(horizon, 2) if complete else engine.randomized(self.state, horizon)
+            if last is None or horizon < last:
+                upper += horizon_gap(self._counts, self._littlestone.upper, horizon)
+                if upper < bounds.upper:
+                    self._intervals[upper] = int(self._littlestone.upper), horizon
             bounds.narrow(value, upper)
             if horizon == deepest and bounds.upper - bounds.lower > tolerance:
                 return "max-depth"
-            self._reached += 1
+            self._next_horizon += 1
         return "tolerance"
 
     def witness(self, engine: Engine[Any], lower: Value) -> dict[str, Any]:
-        horizon = ceil(2 * lower)
+        return weighted_tree_body(self.concept_class, self._tree(engine, lower))
+
+    def _tree(self, engine: Engine[Any], lower: Value) -> Tree:
         if lower <= 0:
-            tree = None
-        elif self._solved:
-            tree = engine.randomized_tree(self.state, self.horizon)
-        elif lower == self._even:
-            tree = cast("ExpertsEngine", engine).even_tree(self.state, self.horizon)
-        elif self.reaches(engine, horizon):
-            tree = engine.littlestone_tree(self.state, horizon)
-        else:
-            while engine.randomized(self.state, horizon) < lower:
-                horizon += 1
-            tree = engine.randomized_tree(self.state, horizon)
-        return weighted_tree_body(self.concept_class, tree)
+            return None
+        if lower in self._trees:
+            return self._trees[lower](engine)
+        horizon = ceil(2 * lower)
+        if self.reaches(engine, horizon):
+            return engine.littlestone_tree(self.state, horizon)
+        while engine.randomized(self.state, horizon) < lower:
+            horizon += 1
+        return engine.randomized_tree(self.state, horizon)
 
     def proof(self, engine: Engine[Any], claim: Claim) -> dict[str, Any]:
         from dimcalc.engines.refutations import refute_interval
@@ -143,6 +130,24 @@ class Randomized(Dimension):
         if claim.bound in self._intervals:
             return refute_interval(engine, self.state, claim, *self._intervals[claim.bound])
         return super().proof(engine, claim)
+
+
+class _RandomizedOfExperts(Randomized):
+    """Starts from the tree of even splits, which leaves a narrow interval where the search cannot finish."""
+
+    def close(self, engine: Engine[Any], bounds: Bounds, max_depth: int | None) -> str:
+        from dimcalc.engines.experts import ExpertsEngine
+
+        if max_depth is not None or not isinstance(engine, ExpertsEngine):
+            return super().close(engine, bounds, max_depth)
+        with engine.limits.within(_EXPERTS_LITTLESTONE_SECONDS):
+            self._close_littlestone(engine, bounds, self.horizon)
+        even = engine.even_value(self.state, self.horizon)
+        self._trees[even] = lambda engine: engine.even_tree(self.state, self.horizon)
+        bounds.narrow(lower=even)
+        if bounds.upper - bounds.lower > (self._tolerance or 0):
+            self._solve(engine, bounds)
+        return "tolerance"
 
 
 def randomized(
@@ -165,7 +170,8 @@ def randomized(
     """
     if horizon is not None:
         horizon = whole_number("horizon", horizon, most=MAX_HORIZON)
-    return solve(Randomized, source, k, parameters={"horizon": horizon, "tolerance": _as_width(tolerance)}, **options)
+    kind = _RandomizedOfExperts if isinstance(source, Experts) else Randomized
+    return solve(kind, source, k, parameters={"horizon": horizon, "tolerance": _as_width(tolerance)}, **options)
 
 
 def _as_width(tolerance: Fraction | float | str | None) -> Fraction | None:
