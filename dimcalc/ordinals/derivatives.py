@@ -87,6 +87,10 @@ class Deriver:
         if not (found := self._steady_cells(live, bases)):
             return Run(top, reason="drift")
         base, low, kept = found
+        if not grows and self._rest is not self._growth:
+            # A gap between old points takes a few new ones to show the VC dimension of the class. A cell that had
+            # reached it a rung ago is full, since any further growth would be growth of the class.
+            kept = self._growth.lagging_cells(live, base, high - 1, kept)
         counts = int(live[base].sum()), int(kept.sum())
         derivatives.append(Derivative(self._size(base), self._size(low), self._size(high), *counts))
         if grows != kept.any():

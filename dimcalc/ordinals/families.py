@@ -172,7 +172,7 @@ def interval_and_ray(n: int) -> ConceptClass:
 @_family
 def two_intervals(n: int) -> ConceptClass:
     """Unions of two intervals on N."""
-    return _few_changes(n, 4)
+    return textbook.two_intervals(n)
 
 
 @_family

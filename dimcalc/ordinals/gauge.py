@@ -103,6 +103,14 @@ class Gauge:
             )
         return kept
 
+    def lagging_cells(self, live: list[Live], base: int, rung: int, among: Live) -> Live:
+        """Those of some labellings of rung `base` whose cell on `rung` has a smaller dimension than the subclass."""
+        concepts, starts = self._cells(live, base, rung)
+        whole, lagging = self.probe(rung, live[rung]), np.zeros_like(among)
+        for cell in np.flatnonzero(among).tolist():
+            lagging[cell] = self.exceeds(whole, self.probe(rung, concepts[starts[cell] : starts[cell + 1]]))
+        return lagging
+
     def _cells(self, live: list[Live], base: int, rung: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The live concepts of a rung, cell by cell, and where each cell starts."""
         concepts = np.flatnonzero(live[rung])

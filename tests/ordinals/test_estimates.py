@@ -68,6 +68,24 @@ def test_partitions():
     assert result.vcl.value in ("1", None)
 
 
+def test_intervals_on_the_dyadic_fractions_have_the_linear_rate():
+    def intervals(n):
+        return ConceptClass(family("intervals", 2**n).table, [Fraction(i, 2**n) for i in range(2**n)])
+
+    result = run(intervals, list(range(1, 8)))
+    assert (result.littlestone.value, result.vcl.value, result.rates) == ("infinite", "2", ("linear",))
+
+
+def test_a_large_finite_part_does_not_make_growing_cells_look_full():
+    def masked(n):
+        cube, blocks = family("all_sets", 10).matrix(), built_in("blocks")(n)
+        rows = [np.pad(cube, ((0, 0), (0, blocks.n_points))), np.pad(blocks.matrix(), ((0, 0), (10, 0)))]
+        return ConceptClass(np.vstack(rows), [*range(10), *blocks.points])
+
+    for top in range(5, 11):
+        assert run(masked, list(range(1, top + 1))).vcl.reason == "mismatch"
+
+
 def test_three_omegas():
     assert run("interval_and_ray", DENSE).littlestone.value == "omega*3"
 
