@@ -13,7 +13,7 @@ Cube = tuple[int, int]
 
 _WHOLE: Cube = 0, 0
 _COMPARED_LABELLINGS = 64
-_STATED = ("vc", "vcl", "littlestone", "teaching", "recursive-teaching", "star", "eluder")
+_STATED = ("vc", "vcl", "littlestone", "teaching", "recursive-teaching", "star", "threshold", "eluder")
 
 
 def can_state(condition: Condition) -> bool:
@@ -37,6 +37,7 @@ class ClassFormula:
         self._gates: dict[frozenset[int], int] = {}
         self._shatters = cache(self._shatters_tree)
         self._eludes = cache(self._eludes_for)
+        self._descends = cache(self._has_staircase)
         self._grows = cache(self._has_vcl_tree)
         self._at_least = cache(self._reaches)
         self._at_most = cache(self._stays_within)
@@ -93,6 +94,8 @@ class ClassFormula:
                 return self._shatters(_WHOLE, value)
             case "eluder":
                 return self._eludes(_WHOLE, value)
+            case "threshold":
+                return self._any(self._descends(cube) for cube in self._cubes(value) if cube[0] == cube[1])
             case "vcl":
                 return self._grows(_WHOLE, value, 1)
             case "vc":
@@ -164,6 +167,14 @@ class ClassFormula:
             for halves in self._splits(cube, 1)
             for kept, ruled_out in (halves, halves[::-1])
         )
+
+    def _has_staircase(self, cube: Cube) -> int:
+        """Whether the cube holds a concept, and still does as its ones turn to 0 in some order, down to the last."""
+        fixed, ones = cube
+        if not ones:
+            return self._true
+        lower = self._any(self._descends((fixed, ones ^ point)) for point in self._bits(ones))
+        return self._all([self._holds(cube, 1), lower])
 
     def _splits(self, cube: Cube, width: int) -> Iterator[list[Cube]]:
         """For each set of `width` free points, the cubes that their labellings make."""

@@ -61,6 +61,7 @@ def test_on_three_points_it_agrees_with_trying_all_255_classes():
         ["littlestone(k=1) > littlestone + 2"],
         ["littlestone(k=1) > littlestone + 3"],
         ["vc == 1", "threshold == 3"],
+        ["vc == 1", "threshold(dual=true) == 3"],
         ["vc(dual=true) == 0", "vc == 1"],
         ["star == 3", "threshold <= 1"],
         ["randomized == 7/8", "teaching >= 3"],
@@ -74,6 +75,16 @@ def test_on_four_points_sat_agrees_with_listing():
     classes = [tuple(found.to_json()["concepts"]) for found in dimcalc.all_classes(4)]
     for one, other in [*permutations(STATED, 2)][::3]:
         agrees([f"{one} > {other}"], 4, classes)
+
+
+def test_staircases_on_four_points_agree_with_listing():
+    classes = [tuple(found.to_json()["concepts"]) for found in dimcalc.all_classes(4, 6, flips=False)]
+    for texts in ["threshold == 4", "littlestone == 2"], ["threshold <= 1", "star == 4"], ["threshold < vc"]:
+        agrees(texts, 4, classes, most=6)
+
+
+def test_a_no_about_staircases_is_within_reach_on_five_points():
+    assert dimcalc.find("threshold < vc", points=5, timeout=20).found is False
 
 
 def test_a_class_that_takes_many_rounds_to_teach_is_found():
@@ -96,6 +107,8 @@ def test_it_rediscovers_warmuths_class(run):
 def test_the_file_that_it_writes_is_a_class(run, tmp_path):
     assert run("find", "--points", 3, "vc == 2", "-o", tmp_path / "found.json")[0] == 0
     assert run("vc", tmp_path / "found.json", "-q")[1] == "2\n"
+    code, _, err = run("find", "--points", 3, "vc == 2", "-o", tmp_path / "found.csv")
+    assert (code, (tmp_path / "found.csv").exists()) == (2, False) and ".json" in err
 
 
 @pytest.mark.parametrize("condition", ["vc >= 2", "randomized > 1"])

@@ -10,6 +10,7 @@ from argparse import ArgumentParser, Namespace
 from dimcalc.cli import options, output
 from dimcalc.cli.progress import Progress
 from dimcalc.dimensions.result import Interrupted
+from dimcalc.errors import InputError
 from dimcalc.files import write_atomically
 from dimcalc.synthesis.find import MAX_POINTS, Finding, find
 
@@ -24,12 +25,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--points", metavar="N", type=options.natural, required=True, help=f"from 1 to {MAX_POINTS}")
     parser.add_argument("--concepts", metavar="M", type=options.natural, help="at most this many (default: any number)")
     parser.add_argument("--smallest", action="store_true", help="ask for the fewest concepts")
-    parser.add_argument("-o", "--output", metavar="FILE", help="also write the class, as a JSON class file")
+    parser.add_argument("-o", "--output", metavar="FILE.json", help="also write the class, as a class file")
     options.add_limits(parser)
     options.add_output(parser)
 
 
 def run(args: Namespace) -> int:
+    if args.output is not None and not args.output.lower().endswith(".json"):
+        raise InputError(f"cannot write the class to {args.output}: its name must end in .json")
     options.check_writable(args.output)
     asked = {name: getattr(args, name) for name in ("points", "concepts", "smallest", "timeout", "threads", "memory")}
     with Progress("Searching", args.quiet) as progress:
