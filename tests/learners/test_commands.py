@@ -113,6 +113,7 @@ def test_explain(run, tmp_path):
     assert [move["point"] for move in answer["moves"] if move["optimal_for_littlestone"]] == ["x1"]
     (path := tmp_path / "odd.json").write_text('{"points": ["(1,2)", "w <= 0.8"], "concepts": ["00", "01", "11"]}')
     assert json.loads(run("explain", path, "--given", "(1,2)=0, w <= 0.8=1", "--json")[1])["live"] == {"h1": 0}
+    assert json.loads(run("explain", path, "--given", "(1,2)=Y", "--json")[1])["live"] == {"h2": 0}
     assert run("explain", path, "--given", "(1,2)=5")[0] == 2
 
 
@@ -132,8 +133,28 @@ def test_curve_is_seeded_and_saves_its_numbers(run, tmp_path):
     assert run(*command)[1] == out != run(*command, "--seed", 1)[1]
 
 
+def test_curve_takes_lists_with_commas_or_spaces(run):
+    _, out, _ = run("curve", "thresholds(3)", "--learner", "erm,linear", "--sizes", "2 4", "--trials", 2, "--json")
+    rows = [(row["learner"], row["n"]) for row in json.loads(out)["curves"]]
+    assert rows == [("erm", 2), ("erm", 4), ("linear", 2), ("linear", 4)]
+
+
+def test_a_curve_without_trials_says_why(run):
+    code, out, err = run("curve", "thresholds(3)", "--timeout", 0, "--json")
+    assert (code, json.loads(out)["stopped"], json.loads(out)["curves"]) == (3, "timeout", []) and "two trials" in err
+
+
 @pytest.mark.parametrize(
-    "options", ["--learner soa", "--sizes 0", "--trials 1", "--target nobody", "--depth 2", "-o plot.jpg"]
+    "options",
+    [
+        "--learner soa",
+        "--sizes 0",
+        "--sizes 1..999999999999",
+        "--trials 1",
+        "--target nobody",
+        "--depth 2",
+        "-o plot.jpg",
+    ],
 )
 def test_curve_refuses(run, options):
     code, out, err = run("curve", "thresholds(3)", *options.split())

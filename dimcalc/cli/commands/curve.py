@@ -6,7 +6,8 @@ erm          the first concept that fits the sample
 worst-erm    the fitting concept with the largest true error
 """
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from dimcalc.cli import options, output
 from dimcalc.cli.games import open_game
 from dimcalc.cli.progress import Progress
+from dimcalc.cli.size_lists import size_list
 from dimcalc.cli.watchdog import Clock
 from dimcalc.dimensions.result import Interrupted
 from dimcalc.errors import InputError
@@ -44,7 +46,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     about = "the depth of a hard distribution's tree (default: the deepest)"
     group.add_argument("--depth", metavar="D", type=options.natural, help=about)
     about = f"such as 10,20,50 or 1..30 (default: 1,2,4,...,{curves.SIZES[-1]})"
-    group.add_argument("--sizes", metavar="LIST", type=_sizes, default=curves.SIZES, help=about)
+    sizes = partial(size_list, longest=curves.MAX_SIZE)
+    group.add_argument("--sizes", metavar="LIST", type=sizes, default=curves.SIZES, help=about)
     about = "the samples of each size (default: %(default)s)"
     group.add_argument("--trials", metavar="N", type=options.natural, default=curves.TRIALS, help=about)
     group.add_argument("--seed", metavar="N", type=options.natural, default=0, help="(default: 0)")
@@ -60,16 +63,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     _check_usage(args)
     clock = Clock(args.timeout)
-    with Progress("Trials", args.quiet, args.trials) as progress:
-        game = open_game(args, clock, progress)
-        try:
+    learners = " ".join(args.learner or curves.USUAL_LEARNERS).replace(",", " ").split()
+    plan = {"sizes": args.sizes, "trials": args.trials, "seed": args.seed}
+    title = ""
+    try:
+        with Progress("Trials", args.quiet, args.trials) as progress:
+            game = open_game(args, clock, progress)
             with clock.enforced():
                 distribution, title = _distribution(args, game)
-                learners = args.learner or curves.USUAL_LEARNERS
-                plan = {"sizes": args.sizes, "trials": args.trials, "seed": args.seed}
                 found = curves.curve(game, distribution, learners, **plan, progress=progress.count)
-        except Interrupted as interruption:
-            found = interruption.result
+    except Interrupted as interruption:
+        found = interruption.result
+    except output.STOPS as stop:
+        stopped = output.stop_reason(stop)
+        if args.json:
+            output.print_json({"distribution": title, "trials": 0, "seed": args.seed, "stopped": stopped, "curves": []})
+        output.say(f"{output.stop_phrase(stopped)} before two trials were finished; try smaller --sizes")
+        return output.exit_code(stopped)
     if args.numbers is not None:
         write_atomically(args.numbers, _table(found, "csv") + "\n")
     if args.output is not None:
@@ -131,10 +141,3 @@ def _table(found: curves.Curve, style: str) -> str:
         for numbers in ((found.mean(name), *found.band(name)) for name in found.errors)
     ]
     return table(["n", *found.errors], zip(found.sizes, *columns, strict=True), style)
-
-
-def _sizes(text: str) -> list[int]:
-    parts = [options.naturals(part.strip()) for part in text.split(",")]
-    if any((part[-1] if isinstance(part, range) else part) > curves.MAX_SIZE for part in parts):
-        raise ArgumentTypeError(f"a sample has at most {curves.MAX_SIZE:,} examples")
-    return [size for part in parts for size in (part if isinstance(part, range) else [part])]

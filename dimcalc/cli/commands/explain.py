@@ -23,7 +23,7 @@ dimcalc explain 'thresholds(7)' --given x3=1,x1=0 -k 1
 """
 
 # A name may hold commas and equals signs, so a pair ends only at a label.
-_PAIR = re.compile(r"\s*(.+?)\s*=\s*([-+]?1|0|true|false|yes|no)\s*(?:,|$)", re.IGNORECASE | re.DOTALL)
+_PAIR = re.compile(r"\s*(.+?)\s*=\s*([-+]?1|0|true|false|yes|no|y|n)\s*(?:,|$)", re.IGNORECASE | re.DOTALL)
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,11 +4,12 @@ It measures a ladder of finite restrictions exactly, and reads the estimates fro
 "repeated" once it has held on ladders of different heights, and "tentative" until then. Neither is a proof.
 """
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from itertools import chain, islice
+from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from dimcalc.cli import options, output
 from dimcalc.cli.progress import Progress
+from dimcalc.cli.size_lists import size_list
 from dimcalc.cli.sweep import check_plot
 from dimcalc.errors import InputError
 from dimcalc.ordinals.estimate import TIMEOUT, ordinal
@@ -31,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("family", metavar="FAMILY", nargs="?", help=about)
     parser.add_argument("--list", action="store_true", help="list the built-in families")
     about = "the sizes of the rungs, such as 1,2,4,8 or 1..8 (default: chosen to suit the family)"
-    parser.add_argument("--sizes", metavar="LIST", type=_sizes, help=about)
+    parser.add_argument("--sizes", metavar="LIST", type=partial(size_list, longest=MAX_RUNGS), help=about)
     parser.add_argument("--plot", metavar="FILE", help="plot the dimensions of the rungs, as .png, .svg or .pdf")
     options.add_limits(parser, timeout=TIMEOUT)
     options.add_output(parser)
@@ -60,10 +61,3 @@ def run(args: Namespace) -> int:
     if args.plot is not None and result.rungs and result.stopped != "interrupt":
         save_figure(result.plot(args.family), args.plot)
     return output.exit_code(result.stopped)
-
-
-def _sizes(text: str) -> list[int]:
-    parts = [options.naturals(part) for part in text.replace(",", " ").replace(";", " ").split()]
-    if not parts:
-        raise ArgumentTypeError("must list some sizes, such as 1,2,4,8")
-    return [*islice(chain.from_iterable([part] if isinstance(part, int) else part for part in parts), MAX_RUNGS + 1)]
