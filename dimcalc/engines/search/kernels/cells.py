@@ -1,16 +1,19 @@
 """The cells into which some chosen points cut a state, and the further points that can halve them all."""
 
-from dimcalc.engines.search.kernels.bits import count_bits, filled, first_bits, list_bits, move_of, point_of, take
+from dimcalc.engines.search.kernels.bits import byte_of, filled, first_bits, list_bits, move_of, point_of, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.frames import pack, packing_pays, pad
 from dimcalc.engines.search.kernels.machine import (
+    Block,
     allocator,
     at_least,
     block_of,
     group_of,
+    load_block,
     load_group,
     lowest_bit,
     popcount,
+    popcounts,
     smaller,
     store_group,
     where,
@@ -19,6 +22,7 @@ from dimcalc.engines.search.kernels.memo import UNBOUNDED
 from dimcalc.engines.search.kernels.positions import (
     agreeing,
     bitset_of,
+    column_of,
     counting_from,
     list_concepts,
     measure,
@@ -57,26 +61,45 @@ take_choice = allocator(Choice)
 
 
 @inlined
-def keep_halving(worker: Worker, frame: Frame, cell: Concepts, half: int, points: Words) -> int:
-    """Keeps the points that leave `half` concepts of the cell on each side, and returns how many there are."""
-    left, used = 0, cell.used
+def halving(ones: Block, size: int, half: int) -> int:
+    """A bit for each point of the block that has at least `half` concepts on each side."""
+    return at_least(smaller(ones, block_of(size) - ones), half)
+
+
+@inlined
+def keep_halving(worker: Worker, frame: Frame, cell: Concepts, point: int, half: int, points: Words) -> int:
+    """Keeps the points that leave `half` concepts on each side of both parts of the cell; returns how many they are.
+
+    The parts are not built, as most cuts are thrown away. Points go two blocks at a time, to spare branches.
+    """
+    left, used, at, bits, column = 0, cell.used, cell.at, cell.bits, column_of(frame, point)
     for group in range(frame.groups):
         untried, kept = points[group], 0
         while untried:
             shift = lowest_bit(untried) & -8
-            asked = untried >> shift & 255
+            asked, block = untried >> shift & (0xFFFF if shift < 56 else 0xFF), 8 * group + (shift >> 3)
             untried ^= asked << shift
-            ones, seen, start, stop, passing = block_of(0), 0, 0, used if used <= 16 else 8, 0
+            low = frame.columns + 8 * block * frame.words
+            high = low + 8 * frame.words * (block + 1 < frame.blocks)
+            low0 = low1 = high0 = high1 = block_of(0)
+            size0 = size1 = start = passing = 0
+            stop = used if used <= 16 else 8
             while start < used and passing != asked:  # A large cell passes every point within a few words.
-                ones += ones_in_block(frame, cell, 8 * group + (shift >> 3), start, stop)
-                seen = cell.size if stop == used else seen + count_bits(cell.bits + start, stop - start)
-                passing = asked & at_least(smaller(ones, block_of(seen) - ones), half)
+                for i in range(start, stop):
+                    part1 = bits[i] & column[8 * at[i]]
+                    part0 = bits[i] ^ part1
+                    lows, highs = load_block(low + 8 * at[i]), load_block(high + 8 * at[i])
+                    low0, high0 = low0 + popcounts(lows & part0), high0 + popcounts(highs & part0)
+                    low1, high1 = low1 + popcounts(lows & part1), high1 + popcounts(highs & part1)
+                    size0, size1 = size0 + popcount(part0), size1 + popcount(part1)
+                passing = halving(low0, size0, half) & halving(low1, size1, half)
+                passing = asked & (passing | (halving(high0, size0, half) & halving(high1, size1, half)) << 8)
                 start, stop = stop, min(used, 4 * stop)
             kept |= passing << shift
-            worker.work += 10 + start
+            worker.work += 25 + 5 * start
         points[group] = kept
         left += popcount(kept)
-    worker.counts += 1
+    worker.counts += 2
     return left
 
 
@@ -112,23 +135,38 @@ def cut_up_to(worker: Worker, choice: Choice, count: int) -> None:
         cut_next(worker, choice)
 
 
-@inlined
-def rule_out(worker: Worker, choice: Choice, half: int, points: Words, thorough: bool) -> bool:
-    """Keeps the points that halve the cells, and returns whether enough are left.
+@kernel
+def screen(worker: Worker, frame: Frame, cell: Concepts, point: int, half: int, points: Words) -> None:
+    """Does the same for just a part that has few words. In a graph that rules out most points, at little cost."""
+    top, part = worker.top, new_sets(worker, 1)
+    for label in range(2):
+        agreeing(worker, frame, cell, point, label, part, take(worker, 2 * cell.used))
+        for block in range(frame.blocks if part.size < 4 * cell.used else 0):
+            if byte_of(points, block):
+                failing = 255 ^ halving(ones_in_block(frame, part, block), part.size, half)
+                points[block >> 3] &= ~(failing << 8 * (block & 7))
+                worker.work += 10 + part.used
+    worker.top = top
 
-    Unless it is thorough, it leaves off once cells rule out nothing more. The last point must meet every cell.
+
+@inlined
+def rule_out(worker: Worker, choice: Choice, point: int, half: int, points: Words, thorough: bool) -> int:
+    """Keeps the points that halve the cells after one more. Returns how many cells it tried, or 0 if too few stay.
+
+    Unless it is thorough, it leaves off once a cell rules out nothing more. The last point must meet every cell.
     """
-    order, left, before = choice.parent.order, -1, -2
-    while choice.ready < choice.n_cells and (thorough or left != before):
-        i, before = choice.ready >> 1, left
-        cut_next(worker, choice)
-        lesser = (choice.cells + 2 * i).size > (choice.cells + 2 * i + 1).size
-        for label in range(2):
-            left = keep_halving(worker, choice.frame, choice.cells + (2 * i + (label ^ lesser)), half, points)
-            if left < choice.wanted:
-                order[i], order[i >> 1] = order[i >> 1], order[i]  # That cell may well rule out the next point too.
-                return False
-    return True
+    order, left, before, i = choice.order, -1, -2, 0
+    if choice.n_cells == 1 and choice.count > 64:
+        screen(worker, choice.frame, choice.cells, point, half, points)
+    while i < choice.n_cells and (thorough or left != before):
+        if i == choice.ready:
+            cut_up_to(worker, choice, i + 2)
+        before, left = left, keep_halving(worker, choice.frame, choice.cells + point_of(order[i]), point, half, points)
+        if left < choice.wanted - 1:
+            order[i], order[i >> 1] = order[i >> 1], order[i]  # That cell may well rule out the next point too.
+            return 0
+        i += 1
+    return i
 
 
 @inlined
@@ -145,7 +183,7 @@ def repack_cells(worker: Worker, choice: Choice, counts: int) -> None:
         cell = choice.cells + i
         used += cell.used
         words += cell.used if is_dense(cell) else (cell.size + 63) >> 6
-        moved += cell.used >> 3 if is_dense(cell) else (cell.size + 63) >> 6
+        moved += 0 if is_dense(cell) else (cell.size + 63) >> 6
     if words > 2 * choice.frame.words or not packing_pays(
         choice.frame, counts, UNBOUNDED, used, words, moved, choice.count
     ):

@@ -152,7 +152,7 @@ def pack(worker: Worker, old: Frame, concepts: Words, words: int, points: Words,
     for x in range(count):
         frame.point_ids[x], places[x] = old.point_ids[points[x]], old.row_bits[points[x]]
         needed[places[x] >> 6], offsets[x] = True, column_of(old, points[x]) - old.columns
-    rows, new_starts, old_starts = frame.rows, frame.row_starts, old.row_starts
+    rows, new_starts, old_starts, moved = frame.rows, frame.row_starts, old.row_starts, 0
     keys, old_keys, second, old_second = frame.concept_keys, old.concept_keys, 64 * words, 64 * old.words
     for w in range(words):
         for c in range(64 * w, 64 * w + 64):
@@ -161,37 +161,34 @@ def pack(worker: Worker, old: Frame, concepts: Words, words: int, points: Words,
         first = concepts[64 * w]
         if is_whole_word(concepts + 64 * w):
             fill_word(frame, w, old.columns + (first >> 3), offsets, count, column_words)
-            worker.work += packing_work(frame, 1, count)
         else:
             for group in range(old.groups):
                 if needed[group]:
                     gather_square(old.rows + group, starts, 1, squares + 64 * group)
             fill_word(frame, w, squares, places, count, column_words)
-            worker.work += packing_work(old, 1, count)
+            moved += 1
         for group in range(groups):
             square = column_words + 64 * group
             transpose(square)
             for i in range(64):
                 rows[(64 * w + i) * groups + group] = square[i]
     finish_minorities(frame)
-    worker.work += 20 * count
+    worker.work += packing_work(old, words, moved, count)
     worker.top = top
     return frame
 
 
 @inlined
-def packing_work(old: Frame, words: int, points: int) -> int:
-    return words * (500 + 200 * min(old.groups, points) + 4 * points)
+def packing_work(old: Frame, words: int, moved: int, points: int) -> int:
+    """For a frame of so many words, of which `moved` are gathered from rows rather than copied whole."""
+    return 300 + 20 * points + words * (500 + 7 * points) + moved * 200 * min(old.groups, points)
 
 
 @kernel
 def packing_pays(old: Frame, counts: int, work: int, used: int, words: int, moved: int, points: int) -> bool:
     """Whether so many counts, within so much work, would save more in a frame of this size than it costs to build."""
     before, now = (old.blocks + 5) * (used + 2), ((points + 7) // 8 + 5) * (words + 2)
-    return (
-        min(counts, work // before) * (before - now)
-        > 300 + 20 * points + 3 * before + packing_work(old, moved, points) + 200 * words
-    )
+    return min(counts, work // before) * (before - now) > 3 * before + packing_work(old, words, moved, points)
 
 
 @inlined

@@ -135,11 +135,11 @@ def after(worker: Worker, position: Position, point: int, label: int) -> Positio
 
 
 @inlined
-def ones_in_block(frame: Frame, concepts: Concepts, block: int, start: int, stop: int) -> Block:
-    """For 8 points, how many concepts label them 1, among those in words `start` to `stop` of the set."""
+def ones_in_block(frame: Frame, concepts: Concepts, block: int) -> Block:
+    """For 8 points, how many of the concepts label them 1."""
     columns, at, bits = frame.columns + 8 * block * frame.words, concepts.at, concepts.bits
     ones = block_of(0)
-    for i in range(start, stop):
+    for i in range(concepts.used):
         ones += popcounts(load_block(columns + 8 * at[i]) & bits[i])
     return ones
 
@@ -154,7 +154,7 @@ def count_ones(worker: Worker, position: Position, points: Words) -> Words:
         layer, row = position.live + j, ones + 8 * blocks * j
         for block in range(blocks):
             if byte_of(points, block):
-                store_block(row + 8 * block, ones_in_block(frame, layer, block, 0, layer.used))
+                store_block(row + 8 * block, ones_in_block(frame, layer, block))
                 worker.work += 2 + layer.used
         worker.work += 20 + 2 * blocks
     worker.counts += 1

@@ -65,7 +65,7 @@ from dimcalc.engines.search.layout import (
 _WORTH_REMEMBERING = 50_000
 _WORTH_ORBITS = 5000
 """The work of a choice, and of a candidate, below which these are not even considered."""
-_THOROUGH = 64
+_THOROUGH = 32
 """All cells are cut at once if the search below usually costs this many times as much."""
 
 
@@ -134,14 +134,21 @@ def try_candidate(worker: Worker, goal: Goal, choice: Choice, place: int, points
     """Whether the node can be finished with this candidate and those after it, which are the bitset `points`."""
     frame, point, wanted = choice.frame, choice.candidates[place], choice.wanted - 1
     goal.chosen[wanted] = frame.point_ids[point]
-    child = new_choice(worker, choice, point, goal.position.live.size)
+    size = goal.position.live.size
     if wanted == 0:
-        return continue_below(worker, goal, child, points, patient) if goal.below else YES
+        return (
+            continue_below(worker, goal, new_choice(worker, choice, point, size), points, patient)
+            if goal.below
+            else YES
+        )
     expected = experience_of(worker, SUBSET, tier_of(goal, wanted)).work >> 4
     thorough = wanted == 1 or choice.n_cells <= 2 or expected > _THOROUGH * (25 * choice.n_cells + choice.words)
     fitting = copied(worker, points, frame.groups)
-    if not rule_out(worker, child, goal.need << (wanted - 1), fitting, thorough):
+    tried = rule_out(worker, choice, point, goal.need << (wanted - 1), fitting, thorough)
+    if not tried:
         return NO
+    child = new_choice(worker, choice, point, size)
+    cut_up_to(worker, child, 2 * tried)
     candidates, count = take(worker, choice.count), 0
     for i in range(place + 1, choice.count):
         candidates[count] = choice.candidates[i]
@@ -196,7 +203,7 @@ def finish_node(worker: Worker, goal: Goal, choice: Choice, patient: bool) -> in
     experience, work, counts = experience_of(worker, SUBSET, tier), worker.work, worker.counts
     if not goal.below and choice.wanted > 1 and choice.ready == choice.n_cells:
         ahead = max(experience.counts, (experience + -1).counts) >> 4
-        repack_cells(worker, choice, min(ahead // choice.n_cells, 4 * MAX_FORESIGHT))
+        repack_cells(worker, choice, min(ahead // choice.n_cells, MAX_FORESIGHT))
     if experience.work >> 4 < _WORTH_REMEMBERING:
         outcome = try_candidates(worker, goal, choice)
         gain_experience(worker, experience, work, counts)
