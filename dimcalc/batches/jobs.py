@@ -74,6 +74,12 @@ def unanswered(dimension: str, k: int, stopped: str) -> Line:
     return {"dimension": dimension, "k": k, **unknown, "exact": False, "stopped": stopped, "version": __version__}
 
 
+def unanswered_job(options: dict[str, Any], stopped: str) -> Line:
+    """Likewise, for a job with these options. As in a result, `horizon` and `dual` are there if they apply."""
+    asked = {key: options[key] for key in ("horizon", "dual") if options.get(key) not in (None, DEFAULTS.get(key))}
+    return unanswered(options["dimension"], options.get("k", 0), stopped) | asked
+
+
 def read_suite(path: StrPath) -> list[Job]:
     """The jobs in the suite's order, each once. A fault that spoils only some jobs is left for them to report."""
     folder = Path(path).parent

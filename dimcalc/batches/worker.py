@@ -12,9 +12,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TextIO
 
-from dimcalc.batches.jobs import Line, unanswered
+from dimcalc.batches.jobs import Line, unanswered_job
 from dimcalc.certificates.documents import written
-from dimcalc.classes.sources import load
+from dimcalc.classes.sources import READER_OPTIONS, load
 from dimcalc.dimensions import catalogue
 from dimcalc.dimensions.result import Value
 from dimcalc.engines.limits import Limits
@@ -22,7 +22,6 @@ from dimcalc.errors import InputError, Stopped
 
 _IDLE_SECONDS = 20
 _PR_SET_PDEATHSIG = 1
-_READER_OPTIONS = ("format", "columns", "header", "transpose", "neighbourhoods")
 
 
 class _NotCompiled(Exception):
@@ -67,7 +66,7 @@ def _outcome(folder: str, options: dict[str, Any], reply: Callable[[str, Line], 
     except InputError as error:
         return {"error": str(error)}
     except (Stopped, MemoryError) as stop:
-        return unanswered(options["dimension"], options.get("k", 0), getattr(stop, "reason", "memory"))
+        return unanswered_job(options, getattr(stop, "reason", "memory"))
     except (Exception, SystemExit) as error:
         return {"error": f"the job crashed with {type(error).__name__}: {error}"}
 
@@ -81,7 +80,7 @@ def _solve(options: dict[str, Any], reply: Callable[[str, Line], None]) -> Line:
         raise InputError(f"{min(extra)} belongs to randomized, not to {name}")
     started = time.monotonic()
     reply("reading", {})
-    concept_class = load(options.pop("class"), **{key: options.pop(key) for key in _READER_OPTIONS if key in options})
+    concept_class = load(options.pop("class"), **{key: options.pop(key) for key in READER_OPTIONS if key in options})
     reply("solving", {})
     if options.get("timeout", 0) > 0:
         options["timeout"] = max(0, options["timeout"] - (time.monotonic() - started))

@@ -17,7 +17,8 @@ from dimcalc.classes.user_code import load_function, parameter_names
 from dimcalc.errors import InputError
 from dimcalc.files import StrPath
 
-__all__ = ["expand", "family", "files_named", "load", "load_function"]
+READER_OPTIONS = ("format", "columns", "header", "transpose", "neighbourhoods")
+"""The keywords of `load`."""
 
 
 def load(

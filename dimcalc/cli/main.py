@@ -5,11 +5,13 @@ import atexit
 import gc
 import io
 import os
+import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from dimcalc.cli.output import STOPS, Exit, exit_code, say, stop_phrase, stop_reason
@@ -49,6 +51,11 @@ class _Parser(argparse.ArgumentParser):
             prog, None, description, epilog, formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
         )
 
+    @property
+    def options(self) -> list[str]:
+        """Every spelling of every option."""
+        return [*self._option_string_actions]
+
     def format_help(self) -> str:
         """Fits the description's prose to the terminal, and leaves its aligned lists and examples as they are."""
         width = shutil.get_terminal_size().columns - 2
@@ -87,20 +94,51 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:2], "--help"]
     try:
         if not arguments or arguments[0] not in DIMENSIONS | TOOLS:
             _without_command(arguments)
         name = arguments[0]
-        command = import_module(f"dimcalc.cli.commands.{'dimension' if name in DIMENSIONS else name}")
-        about, examples = command.help_for(name) if name in DIMENSIONS else (command.__doc__, command.EXAMPLE)
-        indented = "".join(f"\n  {line.strip()}" for line in examples.strip().splitlines())
-        parser = _Parser(f"dimcalc {name}", about, f"for example:{indented}")
-        parser.set_defaults(command=name)
-        command.add_arguments(parser)
-        args = parser.parse_intermixed_args(arguments[1:])
+        parser = _parser(name)
+        args, left_over = parser.parse_known_intermixed_args(arguments[1:])
     except SystemExit:  # This is how argparse ends after --help and --version.
         return Exit.ANSWERED
-    return command.run(args)
+    if left_over:
+        parser.error(_not_taken(name, left_over))
+    return _command(name).run(args)
+
+
+def _command(name: str) -> ModuleType:
+    return import_module(f"dimcalc.cli.commands.{'dimension' if name in DIMENSIONS else name}")
+
+
+def _parser(name: str) -> _Parser:
+    command = _command(name)
+    about, examples = command.help_for(name) if name in DIMENSIONS else (command.__doc__, command.EXAMPLE)
+    indented = "".join(f"\n  {line.strip()}" for line in examples.strip().splitlines())
+    parser = _Parser(f"dimcalc {name}", about, f"for example:{indented}")
+    parser.set_defaults(command=name)
+    command.add_arguments(parser)
+    return parser
+
+
+def _not_taken(name: str, left_over: list[str]) -> str:
+    """Why a command cannot use these arguments, and what may have been meant."""
+    option = next((word.partition("=")[0] for word in left_over if re.match(r"--?[a-zA-Z]", word)), None)
+    if option is None:
+        return f"{name} has no use for {left_over[0]!r}; put an argument that has spaces in quotes"
+    if takers := [other for other in DIMENSIONS | TOOLS if option in _parser(other).options]:
+        if DIMENSIONS.keys() <= {*takers}:
+            takers = ["the dimensions", *(other for other in takers if other in TOOLS)]
+        return f"{name} has no option {option}, which is for {', '.join(takers)}"
+    return f"{name} has no option {option}{_guess(option, _parser(name).options)}"
+
+
+def _guess(word: str, choices: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    return "".join(f"; did you mean {close}?" for close in get_close_matches(word.lower(), choices, 1))
 
 
 def _without_command(arguments: list[str]) -> NoReturn:
@@ -121,10 +159,7 @@ def _without_command(arguments: list[str]) -> NoReturn:
     parser.parse_known_args(arguments[:1])
     if arguments[0].startswith("-"):
         parser.error(f"the command comes first, before {arguments[0]}")
-    from difflib import get_close_matches
-
-    close = get_close_matches(arguments[0].lower(), DIMENSIONS | TOOLS, 1)
-    parser.error(f"there is no command {arguments[0]!r}" + "".join(f"; did you mean {name}?" for name in close))
+    parser.error(f"there is no command {arguments[0]!r}{_guess(arguments[0], DIMENSIONS | TOOLS)}")
 
 
 def _discard_output() -> None:

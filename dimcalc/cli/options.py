@@ -17,8 +17,6 @@ from dimcalc.pictures.tables import STYLES
 if TYPE_CHECKING:
     from dimcalc.dimensions.driver import Options
 
-READER_OPTIONS = ("format", "columns", "header", "transpose", "neighbourhoods")
-
 
 def natural(text: str) -> int:
     """The type of an option that is a whole number, 0 or more."""
@@ -57,13 +55,13 @@ def add_class(parser: ArgumentParser, *, optional: bool = False) -> None:
     )
     group = parser.add_argument_group("reading the class")
     group.add_argument("--format", metavar="NAME", help="the file's format, named by its usual extension, such as csv")
-    group.add_argument("--columns", metavar="LIST", help="the columns of a table that are the points")
+    group.add_argument("--columns", metavar="LIST", help="the columns that are the points, such as 2-13,tail")
     group.add_argument("--header", action=BooleanOptionalAction, help="whether a table's first row holds names")
     group.add_argument("--transpose", action="store_true", help="the table has a point in each row")
-    group.add_argument(
-        "--neighbourhoods", choices=("closed", "open"), default="closed", help="a graph's concepts (default: closed)"
-    )
-    group.add_argument("--neighborhoods", choices=("closed", "open"), dest="neighbourhoods", help=SUPPRESS)
+    for spelling, about in ("--neighbourhoods", "a graph's concepts (default: closed)"), ("--neighborhoods", SUPPRESS):
+        group.add_argument(
+            spelling, dest="neighbourhoods", choices=("closed", "open"), type=str.lower, default="closed", help=about
+        )
 
 
 def add_budget(parser: ArgumentParser, *, ranges: bool = False) -> None:
@@ -79,7 +77,7 @@ def add_horizon(parser: ArgumentParser, *, ranges: bool = False) -> None:
 
 
 def add_tolerance(parser: ArgumentParser) -> None:
-    """--tolerance, as an exact fraction."""
+    """--tolerance, as text, so that it can be read as an exact fraction."""
     parser.add_argument("--tolerance", metavar="E", help="stop once the bounds are this close, such as 0.01 or 1/64")
 
 
@@ -90,8 +88,10 @@ def add_dual(parser: ArgumentParser) -> None:
 
 def add_search(parser: ArgumentParser) -> None:
     """--max-depth and --engine."""
-    parser.add_argument("--max-depth", metavar="D", type=natural, help="stop on proving a dimension of at least D")
-    parser.add_argument("--engine", choices=("auto", *ENGINES), default="auto", help="who answers (default: auto)")
+    about = "stop on proving a dimension of at least D; for randomized, look at trees of depth at most D"
+    parser.add_argument("--max-depth", metavar="D", type=natural, help=about)
+    about = "the method (default: auto)"
+    parser.add_argument("--engine", choices=("auto", *ENGINES), type=str.lower, default="auto", help=about)
 
 
 def add_limits(parser: ArgumentParser, *, timeout: float | None = None) -> None:
@@ -100,9 +100,8 @@ def add_limits(parser: ArgumentParser, *, timeout: float | None = None) -> None:
     about = f"stop after this long (default: {'no limit' if timeout is None else format(timeout, 'g')})"
     group.add_argument("--timeout", metavar="SECONDS", type=seconds, default=timeout, help=about)
     group.add_argument("--threads", metavar="N", type=natural, help="the cores to use (default: all)")
-    group.add_argument(
-        "--memory", metavar="SIZE", type=_size, help="such as 512M or 4G (default: half of the machine's)"
-    )
+    about = "the memory that the work may add, such as 512M or 4G (default: half of the machine's)"
+    group.add_argument("--memory", metavar="SIZE", type=_size, help=about)
 
 
 def add_output(parser: ArgumentParser, *, table: bool = False) -> None:
@@ -117,7 +116,7 @@ def add_output(parser: ArgumentParser, *, table: bool = False) -> None:
 
 def load_class(args: Namespace, source: str | None = None) -> AnyClass:
     """The class named by the options of `add_class`, or `source` read with those options."""
-    from dimcalc.classes.sources import load
+    from dimcalc.classes.sources import READER_OPTIONS, load
 
     with redirect_stdout(sys.stderr):  # What the user's own function prints is not a result.
         return load(args.source if source is None else source, **{name: getattr(args, name) for name in READER_OPTIONS})

@@ -86,7 +86,7 @@ def _readable_columns(answers: Sequence[Answer]) -> dict[str, list[Any]]:
     fractions = any(bound.denominator > 1 for pair in bounds for bound in pair)
     details: dict[str, list[Any]] = {
         "decimal": [" to ".join(map(decimal_text, pair)) for pair in bounds if fractions],
-        "note": [a.get("error") or (a.get("stopped") and stop_phrase(a["stopped"])) for a in answers],
+        "note": ["failed" if "error" in a else a.get("stopped") and stop_phrase(a["stopped"]) for a in answers],
     }
     values = [" to ".join(map(fraction_text, pair)) for pair in bounds]
     return {"value": values} | {name: cells for name, cells in details.items() if any(cells)}

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -127,8 +128,27 @@ def test_a_bad_job_is_one_error_line_and_counts_as_done(batch, folder):
     for line, cause in zip(bad, ["missing.csv", "signal 9", "budgets", "size"], strict=True):
         assert cause in line["error"]
     assert good["value"] == 1
-    assert batch(*jobs)[0] == 1 and lines(folder) == written
+    code, out, err = batch(*jobs)
+    assert code == 1 and lines(folder) == written
+    assert out.count("failed") == 4 and "vc of class.json failed: vc is not defined" in err
     assert batch({})[0] == 0 and lines(folder) == [good]
+
+
+def test_results_in_format_1_still_count_as_done(batch, folder):
+    """The stored file must never be written anew: it stands for those that users have."""
+    stored = Path(__file__).with_name("format_1.jsonl").read_bytes()
+    (folder / "results.jsonl").write_bytes(stored)
+    (folder / "suite/old.py").write_bytes(b"import time\ndef slow():\n    time.sleep(600)\n")
+    jobs = [
+        {"class": ["class.json", "missing.csv"], "dimension": ["littlestone", "randomized"], "k": [0, 1]},
+        {"class": "intervals(20)", "max_depth": 3, "engine": "auto"},
+        {"class": "intervals(2..3)", "dimension": "vc", "dual": True},
+        {"class": "old.py:slow()", "timeout": 0.5, "memory": "1G"},
+    ]
+    code, out, _ = batch(*jobs, options=["--json"])
+    assert (code, out.encode(), (folder / "results.jsonl").read_bytes()) == (1, stored, stored)
+    table = batch(*jobs)[1]
+    assert all(cell in table for cell in ("7/4", "failed", "3 to 7", "out of time"))
 
 
 def test_each_job_has_its_own_limits(batch, folder):

@@ -37,6 +37,7 @@ def test_version_and_help(run):
     code, out, _ = run("--help")
     assert code == 0
     assert all(f"\n  {name} " in out for name in DIMENSIONS | TOOLS)
+    assert run("help") == run("--help") and run("help", "vc") == run("vc", "--help")
     assert tuple(DIMENSIONS) == catalogue.NAMES
 
 
@@ -61,6 +62,11 @@ def test_each_help_has_examples_that_parse(run, monkeypatch, name):
         ("vc", "CLASS"),
         ("vc missing.json", "missing.json"),
         ("vc class.json --frobnicate", "--frobnicate"),
+        ("vc class.json --max_depth=3", "did you mean --max-depth"),
+        ("vc class.json --horizon 3", "--horizon, which is for randomized, experts"),
+        ("experts 3 --dual", "--dual, which is for the dimensions, report"),
+        ("vc small_sets(5, 2)", "in quotes"),
+        ("batch suite.toml -o -", "name of a file"),
         ("vc class.json -k 1", "budgets belong"),
         ("vc class.json --timeout nan", "seconds"),
         ("vc class.json --memory lots", "512M"),
@@ -101,6 +107,17 @@ def test_text_says_what_was_read_and_what_it_means(run):
     assert "2 mistakes" in meaning
     assert run("littlestone", "class.json", "--quiet") == (0, "2\n", "")
     assert "7/4 (1.75)" in run("randomized", "experts(2)", "-k", "1")[1]
+
+
+def test_choices_ignore_letter_case(run):
+    assert run("vc", "class.json", "--engine", "Search", "--neighborhoods", "CLOSED", "-q") == (0, "1\n", "")
+
+
+def test_a_run_without_bounds_still_says_what_was_asked(run, monkeypatch):
+    monkeypatch.setattr("dimcalc.cli.options.load_class", raising(MemoryError()))
+    code, out, _ = run("randomized", "class.json", "--horizon", "0", "--dual", "--json")
+    assert code == 3 and json.loads(out).items() >= {"upper": None, "horizon": 0, "dual": True}.items()
+    assert not json.loads(run("randomized", "class.json", "--json")[1]).keys() & {"horizon", "dual"}
 
 
 def test_max_depth_gives_a_bound_and_not_a_value(run):

@@ -21,11 +21,14 @@ from dimcalc.cli.output import Exit, counted, exit_code, print_json, say, stop_p
 from dimcalc.cli.progress import Progress
 from dimcalc.cli.rows import Row
 from dimcalc.cli.sweep import add_plot, check_plot, show_rows
+from dimcalc.errors import InputError
+from dimcalc.pictures.tables import printable
 
 EXAMPLE = """
 dimcalc batch suite.toml -o results.jsonl
 dimcalc batch suite.toml -o results.jsonl --scheduler tcp://127.0.0.1:8786 --plot results.png
 """
+_MOST_ERRORS = 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,6 +42,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.output == "-":
+        raise InputError("cannot write to '-': give the name of a file, and --json to print its lines too")
     check_plot(args, args.suite, args.output)
     if args.scheduler is not None:
         logging.disable(logging.ERROR)  # Dask logs a traceback for faults that it mends, or that get a message below.
@@ -64,6 +69,8 @@ def run(args: Namespace) -> int:
         for line in done.lines:
             print_json(line)
     show_rows(args, _rows(done), "", table=not args.json)
+    if not args.json:
+        _say_errors(done.lines, args.output)
     if not args.quiet:
         say(_summary(done, args.output))
     lines = done.lines + done.other_lines
@@ -80,6 +87,19 @@ def _rows(done: Batch) -> list[Row]:
         parameters = Row.columns({"class": job.pattern} | job.parameters, {key: chosen.get(key) for key in varying})
         rows.setdefault(identity(parameters), (parameters, {}))[1][job.options["dimension"]] = line
     return [Row(*row) for row in rows.values()]
+
+
+def _say_errors(lines: list[Line], output: str) -> None:
+    """Each different error once, since they are too long for the table."""
+    failed: dict[str, list[Line]] = {}
+    for line in lines:
+        if "error" in line:
+            failed.setdefault(str(line["error"]), []).append(line)
+    for error, (first, *others) in [*failed.items()][:_MOST_ERRORS]:
+        also = f" and {counted(len(others), 'other job')}" * bool(others)
+        say(printable(f"{first['job']['dimension']} of {first['job']['class']}{also} failed: {error}"))
+    if len(failed) > _MOST_ERRORS:
+        say(f"{output} has {counted(len(failed) - _MOST_ERRORS, 'more error')}")
 
 
 def _summary(done: Batch, output: str) -> str:

@@ -122,9 +122,10 @@ def _measure(
         reason = output.stop_reason(stop)
         result = stop.result if isinstance(stop, Interrupted) else result
         if result is None:
-            from dimcalc.batches.jobs import unanswered
+            from dimcalc.batches.jobs import unanswered_job
 
-            return _Outcome(given, None, unanswered(args.command, asked["k"], reason), reason)
+            job = {"dimension": args.command, "dual": args.dual, **asked}
+            return _Outcome(given, None, unanswered_job(job, reason), reason)
         return _Outcome(given, result, result.to_json(), reason)
     return _Outcome(given, result, result.to_json(), result.stopped)
 
