@@ -14,7 +14,7 @@ from dimcalc.classes.base import AnyClass, IndexedClass
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.formula import FormulaClass
 from dimcalc.classes.states import State
-from dimcalc.errors import Rejected
+from dimcalc.errors import InputError, Rejected
 
 TREE_DIMENSIONS = ("littlestone", "randomized", "vc", "vcl")
 
@@ -39,7 +39,7 @@ def check_tree(concept_class: AnyClass, claim: Claim, body: Mapping[str, Any]) -
         table, concepts = _model_table(concept_class, models)
         _Branches(concept_class, table, table.state(claim.k), claim, concepts).check(root)
     else:
-        indexed = concept_class if isinstance(concept_class, IndexedClass) else concept_class.listed()
+        indexed = concept_class if isinstance(concept_class, IndexedClass) else _without_models(concept_class)
         _Branches(concept_class, indexed, indexed.state(claim.k), claim, {}).check(root)
 
 
@@ -79,6 +79,14 @@ def _check_value(claim: Claim, trees: Sequence[Tree], entries: Sequence[Mapping[
     for place, (node, entry) in enumerate(zip(nodes, entries, strict=True)):
         if entry.get("weights") != (weights := [*map(exact, edge_weights(node, values))]):
             raise Rejected(f"the edges of node {place} weigh {' and '.join(weights)}, which is not what it records")
+
+
+def _without_models(formula: AnyClass) -> ConceptClass:
+    """The table against which a tree with bare leaves is checked."""
+    try:
+        return formula.listed()
+    except InputError:
+        raise Rejected("the leaves carry no models, and the formula's concepts cannot be listed") from None
 
 
 def _model_table(formula: FormulaClass, models: Sequence[Model]) -> tuple[ConceptClass, dict[Model, int]]:

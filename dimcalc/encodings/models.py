@@ -67,13 +67,20 @@ class ModelQuestion:
         """Adds the clauses which say that the formula's variables fit the history."""
         cnf.at_least(len(self.history) - self.k, self._labels(), "labels are right", unless)
 
+    def live(self) -> Cnf:
+        """The formula of the live models."""
+        cnf = Cnf(self.formula.n_variables)
+        cnf.clauses += self.formula.clauses
+        self.keep_live(cnf)
+        return cnf
+
     def far_from(self, centre: NDArray[np.bool_]) -> Cnf:
         """Satisfiable if there is a tree, whatever the centre: a live model has distance + 2 budget ≥ length.
 
         Follow the branch that contradicts the last label of each point, or at first the centre. A model fits such
         labels once for free at each point where it differs from the centre, and twice more for each mistake.
         """
-        cnf = self._live()
+        cnf = self.live()
         right = self._labels() if self.k else []  # Its budget is k, less the labels so far, plus those that are right.
         count = self.length - 2 * (self.k - len(right))
         cnf.at_least(count, [*differences(self.formula, centre), *right, *right], "terms of the distance hold")
@@ -81,19 +88,13 @@ class ModelQuestion:
 
     def outside(self, table: NDArray[np.bool_]) -> Cnf:
         """Satisfiable exactly when a live model is missing from the table."""
-        cnf = self._live()
+        cnf = self.live()
         cnf.clauses += (differences(self.formula, row) for row in table)
         return cnf
 
     def _labels(self) -> list[int]:
         variables = self.formula.point_variables
         return [variables[point] if label else -variables[point] for point, label in self.history]
-
-    def _live(self) -> Cnf:
-        cnf = Cnf(self.formula.n_variables)
-        cnf.clauses += self.formula.clauses
-        self.keep_live(cnf)
-        return cnf
 
 
 def differences(formula: FormulaClass, row: NDArray[np.bool_]) -> list[int]:

@@ -188,6 +188,27 @@ def test_typed_trees():
         verify(THRESHOLDS, node("b", None, {"point": "a", "0": None}))
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_a_typed_tree_fares_the_same_on_a_formula_as_on_its_table(seed):
+    rng = random.Random(seed)
+    formula = FormulaClass([[rng.choice([-1, 1]) * rng.randint(1, 5) for _ in "ab"] for _ in range(seed % 9)], points=4)
+
+    def tree(depth):
+        return node(rng.randint(1, 4), tree(depth - 1), tree(depth - 1)) if depth else None
+
+    typed, k = tree(seed % 4), seed % 2
+    mine, listed = verify(formula, typed, k=k), verify(formula.listed(), typed, k=k)
+    assert (mine.lower, mine.reason) == (listed.lower, listed.reason)
+
+
+def test_a_formula_too_rich_to_list_takes_typed_trees_but_no_bare_leaves():
+    formula = FormulaClass([[-1, 2]], points=40)
+    assert verify(formula, node(2, node(3), node(1))).lower == 2
+    assert verify(formula, node(1, node(2), node(2))).reason == "the branch 1=1, 2=0 fits no concept"
+    bare = document("littlestone", 1, [{"points": ["1"], "children": [None, None]}])
+    assert "carry no models" in verify(formula, bare).reason
+
+
 def test_the_command(run, tmp_path):
     path = tmp_path / "witness.json"
     assert run("randomized", "thresholds(7)", "-k", 1, "--horizon", 7, "--witness", path)[0] == 0

@@ -9,7 +9,7 @@ from dimcalc.certificates.checker import verify
 from dimcalc.certificates.documents import Proof, Witness
 from dimcalc.cli import options, output
 from dimcalc.cli.progress import Progress
-from dimcalc.cli.watchdog import Clock
+from dimcalc.cli.watchdog import watchdog
 from dimcalc.dimensions import catalogue
 
 EXAMPLE = """
@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    with Progress("Checking", args.quiet), Clock(args.timeout).enforced(args.memory):
+    with Progress("Checking", args.quiet), watchdog(args):
         concept_class = options.load_class(args)
         verdict = verify(concept_class, args.file, k=args.k, any_class=args.any_class)
     if args.json:
