@@ -111,7 +111,8 @@ class Limits:
             self._deadline = outer
 
     def restart(self, timeout: float | None = None) -> None:
-        """Sets a new deadline, for work that comes after the answer."""
+        """Sets a new deadline, and counts memory afresh, for work that comes after the answer."""
+        self._first_resident = None
         self._deadline = math.inf if timeout is None else time.perf_counter() + timeout
 
     def check(self) -> None:

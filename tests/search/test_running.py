@@ -5,8 +5,11 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import dimcalc
@@ -50,6 +53,28 @@ def test_a_memo_that_cannot_grow_forgets_and_carries_on(monkeypatch):
     assert dimcalc.randomized(dimcalc.family("intervals(6)"), memory="8G").value == 139 / 64
 
 
+def test_a_deep_search_has_room_on_the_stack():
+    assert dimcalc.randomized(["0"], k=1, horizon=7000).value == 1 - Fraction(1, 2**7000)
+    assert dimcalc.randomized(["00", "01"], k=1, horizon=3000, timeout=0.5).upper <= Fraction(7, 4)
+
+
+def test_repeated_points_go_before_large_budgets_multiply_them():
+    rows = np.random.default_rng(1).random((2, 200_000)) < 0.5
+    assert dimcalc.littlestone(rows, k=200, memory="64M").value == 401
+
+
+def test_a_witness_has_a_memory_allowance_of_its_own():
+    limits = Limits(memory="1M")
+    with pytest.raises(dimcalc.Stopped, match="memory"):
+        held = []
+        while True:
+            held.append(np.ones(1 << 12))
+            limits.check()
+    limits.restart()
+    time.sleep(0.05)
+    limits.check()
+
+
 def test_calls_from_several_threads():
     classes = [dimcalc.family("intervals", n) for n in range(20, 60, 3)]
     alone = [dimcalc.littlestone(concept_class).value for concept_class in classes]
@@ -80,6 +105,9 @@ def test_the_compile_happens_once_and_not_for_a_tiny_class(tmp_path):
     assert run_afresh("intervals(40)", tmp_path) == [9, "search", 1, False]
     assert run_afresh("intervals(40)", tmp_path) == [9, "search", 0, False]
     assert run_afresh("intervals(5)", tmp_path) == [3, "search", 0, False]
+    [cached] = tmp_path.glob("*.o")
+    cached.write_bytes(cached.read_bytes()[:-100])
+    assert run_afresh("intervals(5)", tmp_path) == [3, "sat", 0, False], "a damaged file counts as none"
 
 
 def test_no_writable_cache_is_needed(tmp_path):

@@ -64,7 +64,7 @@ def cache_file() -> Path:
 
 def is_ready() -> bool:
     """Whether the kernels can be had without compiling."""
-    return bool(_loaded) or os.access(cache_file(), os.R_OK)
+    return bool(_loaded or _cached_code())
 
 
 def load(limits: Limits) -> Kernels:
@@ -79,7 +79,9 @@ def load(limits: Limits) -> Kernels:
 
 
 def _cached_code() -> bytes:
-    return cache_file().read_bytes() if os.access(cache_file(), os.R_OK) else b""
+    """The cached code, or nothing. A digest comes before it, since running a damaged file would crash every command."""
+    stored = cache_file().read_bytes() if os.access(cache_file(), os.R_OK) else b""
+    return stored[32:] if hashlib.sha256(stored[32:]).digest() == stored[:32] else b""
 
 
 def _link(code: bytes) -> tuple[Kernels, Any]:
@@ -127,6 +129,10 @@ def _compilation() -> Future[subprocess.CompletedProcess[bytes]]:
     return future
 
 
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_compilation.cache_clear)  # A child has no thread to finish its parent's.
+
+
 def _main() -> None:
     """Prints the object code and caches it. Processes that start together wait for the first one's compile."""
     from filelock import FileLock
@@ -138,7 +144,7 @@ def _main() -> None:
             held.enter_context(FileLock(cache_file().with_name("compile.lock")))
         code = _cached_code() or compile_kernels()
         with suppress(InputError):
-            write_atomically(cache_file(), code)
+            write_atomically(cache_file(), hashlib.sha256(code).digest() + code)
     sys.stdout.buffer.write(code)
 
 

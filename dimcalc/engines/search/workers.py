@@ -79,7 +79,8 @@ class Workers:
             concepts=concepts,
             points=points,
         )
-        self._scratch_words = 1024 * words * groups + (1 << 14) * (words + groups + 2)
+        # A first guess, since a search that finds it too small says so. The last term is what `frame_class` needs.
+        self._scratch_words = min(1024 * words * groups + (1 << 14) * (words + groups + 2), 1 << 26) + 256 * groups
         self._workers: list[_Member] = []
         self._kernels["frame_class"](self._ready(1, 1, 0)[0].start(0, 0), concepts, points)
         self._order = self._table[sizes[0] :][:concepts] // groups

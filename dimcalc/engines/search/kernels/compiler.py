@@ -15,10 +15,10 @@ from dimcalc.engines.search.native import ENTRIES, target_machine
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_kernels: dict[str, tuple[Callable[..., Any], Any, str | None]] = {}
+_kernels: dict[str, tuple[Callable[..., Any], Any, str]] = {}
 
 
-def _declare(function: F, attribute: str | None) -> F:
+def _declare(function: F, attribute: str) -> F:
     *takes, gives = get_type_hints(function).values()
     symbol = f"dimcalc_{function.__name__}"
     if symbol in _kernels:
@@ -36,9 +36,10 @@ def _declare(function: F, attribute: str | None) -> F:
 def kernel(function: F) -> F:
     """Marks a function for compiling, with the types of its annotations.
 
-    Kernels call each other by symbol, so each is compiled just once, and they may recurse freely.
+    Kernels call each other by symbol, so each is compiled just once, and they may recurse freely. They are never
+    inlined, as the vectors of a leaf, spilled into a recursive caller, could overflow the stack.
     """
-    return _declare(function, None)
+    return _declare(function, "noinline")
 
 
 def inlined(function: F) -> F:
@@ -59,12 +60,11 @@ def compile_kernels() -> bytes:
             if not defined.is_declaration and defined.name != compiled.native_name:
                 defined.linkage = "internal"
                 defined.add_function_attribute("alwaysinline")
-        if attribute:
-            module.get_function(compiled.native_name).add_function_attribute(attribute)
         # The function takes over its symbol, and with it the declaration that a call to itself has left.
         text = re.sub(rf"(?m)^declare .*@{symbol}\(.*$", "", str(module))
         text = text.replace("noinline", "nounwind")  # Numba keeps its wrapper from absorbing the function.
         linked.link_in(llvm.parse_assembly(text.replace(compiled.native_name, symbol)))
+        linked.get_function(symbol).add_function_attribute(attribute)
     for value in (*linked.functions, *linked.global_variables):
         if not value.is_declaration and value.name.removeprefix("dimcalc_") not in ENTRIES:
             value.linkage = "internal"

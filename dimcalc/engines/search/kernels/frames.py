@@ -8,9 +8,6 @@ from dimcalc.engines.search.kernels.bits import (
     first_bits,
     has_bit,
     list_bits,
-    move_of,
-    point_of,
-    sort_rising,
     take,
 )
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
@@ -81,12 +78,12 @@ def order_points(worker: Worker, frame: Frame, points: int, square: Words) -> No
             gather_square(frame.rows + group, frame.row_starts + sample, frame.words, square)
             for i in range(64):
                 ones[64 * group + i] += popcount(square[i])
-    order = frame.point_ids
-    for point in range(points):
-        order[point] = move_of(max(ones[point], 64 * samples - ones[point]), point, False)
-    sort_rising(order, points)
-    for place in range(points):
-        order[place] = point_of(order[place])
+    placed = 0
+    for magnitude in range(bit_length(32 * samples), -1, -1):
+        for point in range(points):
+            if bit_length(min(ones[point], 64 * samples - ones[point])) == magnitude:
+                frame.point_ids[placed] = point
+                placed += 1
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 from dimcalc.engines.search.kernels.bits import count_bits, filled, list_bits, point_of, sort_rising, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
-from dimcalc.engines.search.kernels.experience import credit
+from dimcalc.engines.search.kernels.experience import credit, note_orbits, orbit_allowance
 from dimcalc.engines.search.kernels.machine import group_of, load_group, mix, plus, store_group, total, where
 from dimcalc.engines.search.kernels.memo import Key
 from dimcalc.engines.search.kernels.positions import merge_points, new_position
@@ -14,7 +14,7 @@ from dimcalc.engines.search.kernels.symmetry import (
     name_points,
     new_colouring,
 )
-from dimcalc.engines.search.layout import Position, Words, Worker
+from dimcalc.engines.search.layout import Experience, Position, Words, Worker
 
 _MOST_NAMINGS = 8
 """A naming is cut short once it has taken this many times the estimate, unless symmetry has earned more."""
@@ -74,7 +74,7 @@ def shape_of(worker: Worker, position: Position, salt: int) -> Key:
 
 @kernel
 def one_per_orbit(worker: Worker, position: Position, moves: Words, count: int, allowance: int) -> int:
-    """Drops each move that a symmetry of the state carries to an earlier one; returns how many stay."""
+    """Sorts the moves, and drops each that a symmetry of the state carries to a better one; returns how many stay."""
     top, frame = worker.top, position.frame
     colouring = colouring_of(
         worker, new_position(worker, frame, position.live, position.layers, position.points), allowance
@@ -94,4 +94,17 @@ def one_per_orbit(worker: Worker, position: Position, moves: Words, count: int, 
         if orbit >= 0:
             seen[orbit] = True
     worker.top = top
+    return kept
+
+
+@inlined
+def drop_symmetric(
+    worker: Worker, position: Position, experience: Experience, moves: Words, count: int, each: int
+) -> int:
+    """Does that if it seems to pay, when each move takes about this much work."""
+    started, allowance = worker.work, orbit_allowance(worker, experience, (count - 1) * each, naming_work(position))
+    if not allowance:
+        return count
+    kept = one_per_orbit(worker, position, moves, count, allowance)
+    note_orbits(worker, experience, started, (count - kept) * each)
     return kept

@@ -2,9 +2,9 @@
 
 from dimcalc.engines.search.kernels.bits import bring_best, byte_of, filled, has_bit, move_of, point_of, set_bit, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
-from dimcalc.engines.search.kernels.experience import LITTLESTONE, experience_of, note_orbits, orbit_allowance
+from dimcalc.engines.search.kernels.experience import LITTLESTONE, experience_of
 from dimcalc.engines.search.kernels.frames import tightened
-from dimcalc.engines.search.kernels.keys import key_of, naming_work, one_per_orbit
+from dimcalc.engines.search.kernels.keys import drop_symmetric, key_of
 from dimcalc.engines.search.kernels.machine import (
     allocator,
     at_least,
@@ -21,14 +21,21 @@ from dimcalc.engines.search.kernels.memo import UNBOUNDED, Key, expect, recall, 
 from dimcalc.engines.search.kernels.positions import (
     after,
     agreeing,
-    asked_position,
     count_ones,
     even_enough,
     keep_splitting,
     new_sets,
     tighten_minorities,
 )
-from dimcalc.engines.search.kernels.visits import Visit, arrive, depth_outcome, open_depth, proceed, settle_depth
+from dimcalc.engines.search.kernels.visits import (
+    Visit,
+    arrive,
+    depth_outcome,
+    first_position,
+    open_depth,
+    proceed,
+    settle_depth,
+)
 from dimcalc.engines.search.layout import (
     BUSY,
     FULL_COVER,
@@ -133,20 +140,6 @@ def drop_dominated(worker: Worker, position: Position, point: int, label: int, m
             moves[kept] = moves[i]
             kept += has_bit(points, point_of(moves[i]))
     worker.top = top
-    return kept
-
-
-@inlined
-def drop_symmetric(worker: Worker, position: Position, depth: int, moves: Words, count: int, work: int) -> int:
-    """Keeps one move of each orbit, if that seems to pay when the first move took this much work."""
-    experience = experience_of(worker, LITTLESTONE, depth)
-    work = (count - 1) * max(work, experience_of(worker, LITTLESTONE, depth - 1).work >> 4)
-    allowance = orbit_allowance(worker, experience, work, naming_work(position))
-    if not allowance:
-        return count
-    started = worker.work
-    kept = one_per_orbit(worker, position, moves, count, allowance)
-    note_orbits(worker, experience, started, work // count * (count - kept))
     return kept
 
 
@@ -267,7 +260,8 @@ def find_root(worker: Worker, position: Position, depth: int, moves: Words, coun
             elif worker.dominance and place < count and worker.counts > counts + 1:
                 count = place + drop_dominated(worker, position, point_of(move), label, moves + place, count - place)
             if place == 1 and not patient:
-                count = drop_symmetric(worker, position, depth, moves, count, worker.work - work)
+                each = max(worker.work - work, experience_of(worker, LITTLESTONE, depth - 1).work >> 4)
+                count = drop_symmetric(worker, position, experience_of(worker, LITTLESTONE, depth), moves, count, each)
         count = deferred
     return NO
 
@@ -296,7 +290,7 @@ def write_tree(worker: Worker, position: Position, depth: int, levels: int, node
 
 @kernel
 def start_position(worker: Worker) -> Position:
-    position = asked_position(worker)
+    position = first_position(worker)
     position.path0, position.path1 = key_of(worker, position)
     return position
 

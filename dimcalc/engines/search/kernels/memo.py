@@ -1,7 +1,8 @@
 """The memo: bounds on the value of states, under keys of 128 bits, shared by threads without locks.
 
 A slot is four words: each half of the key XOR one word of data, then those two words. A slot torn by two writers
-then matches no key. When a bucket of four slots is full, the entry that was cheapest to compute is forgotten.
+then matches no key, unless both wrote true bounds for that very key. When a bucket of four slots is full, the
+entry that was cheapest to compute is forgotten.
 """
 
 from dimcalc.engines.search.kernels.compiler import inlined, kernel

@@ -7,15 +7,16 @@ two differ only by rounding.
 from dimcalc.engines.search.kernels.bits import MOVE_BITS, bring_best, has_bit, list_bits, move_of, point_of, take
 from dimcalc.engines.search.kernels.compiler import inlined, kernel
 from dimcalc.engines.search.kernels.experience import RANDOMIZED
-from dimcalc.engines.search.kernels.keys import key_of, shape_of
+from dimcalc.engines.search.kernels.keys import drop_symmetric, key_of, naming_work, one_per_orbit, shape_of
 from dimcalc.engines.search.kernels.machine import allocator, bit_length
 from dimcalc.engines.search.kernels.memo import UNBOUNDED
-from dimcalc.engines.search.kernels.positions import after, asked_position, count_ones, merge_points
+from dimcalc.engines.search.kernels.positions import after, count_ones, merge_points
 from dimcalc.engines.search.kernels.visits import (
     Visit,
     arrive,
     begin,
     consult_equivalents,
+    first_position,
     is_answered,
     learn,
     leave,
@@ -166,7 +167,7 @@ def drop_repeats(worker: Worker, position: Position, moves: Words, count: int) -
 @kernel
 def try_points(worker: Worker, visit: Visit, splits: Splits) -> None:
     """Weighs the points, the most even first, and records the best in the visit."""
-    moves, count, upper = splits.moves, splits.count, 0
+    position, moves, count, upper = splits.position, splits.moves, splits.count, 0
     for patient in (False, True):
         place = deferred = 0
         while place < count:
@@ -180,13 +181,15 @@ def try_points(worker: Worker, visit: Visit, splits: Splits) -> None:
                 deferred += 1
                 continue
             learn(visit, low, UNBOUNDED, False)
-            if visit.settled or worker.halt:
+            if visit.settled or worker.halt or not proceed(worker, position.frame, position.layers):
                 return
             upper = max(upper, high)
-            if low == _BY_COUNTING and splits.position.layers == 1:
+            if low == _BY_COUNTING and position.layers == 1:
                 break  # The points that are left are less even, so counting rules them out too.
-            if not splits.position.merged:
-                count = place + drop_repeats(worker, splits.position, moves + place, count - place)
+            if not position.merged:
+                count = place + drop_repeats(worker, position, moves + place, count - place)
+            if place == 1 and not patient and visit.has_shape:
+                count = drop_symmetric(worker, position, visit.experience, moves, count, naming_work(position) >> 3)
         count = deferred
     upper = max(upper, visit.lower)
     learn(visit, 0, upper, upper > visit.floor)
@@ -236,7 +239,7 @@ def bound_randomized(
 
 @kernel
 def ask_randomized(worker: Worker, floor: int, horizon: int) -> int:
-    position = asked_position(worker)
+    position = first_position(worker)
     worker.lower, worker.upper = bound_randomized(worker, position, floor, horizon, worker.rounds - 1, True)
     return YES
 
@@ -244,19 +247,20 @@ def ask_randomized(worker: Worker, floor: int, horizon: int) -> int:
 @kernel
 def ask_best_points(worker: Worker, lower: int, horizon: int) -> int:
     """Lists the points that may be worth at least `lower`, or just one that is worth `worker.upper`."""
-    position, most = asked_position(worker), worker.upper
+    position, most = first_position(worker), worker.upper
     worker.n_found = 0
     if proceed(worker, position.frame, position.layers):
         merge_points(worker, position)
         rounds = ceiling_of(worker, position, worker.rounds - 1)[1]
         splits = weigh_splits(worker, position, horizon, rounds)
-        for place in range(splits.count):
-            move = bring_best(splits.moves, place, splits.count)
+        count = one_per_orbit(worker, position, splits.moves, splits.count, 8 * naming_work(position))
+        for place in range(count):
+            move = splits.moves[place]
             low, high = weigh_point(worker, splits, move, lower - 1, most, True)
             worker.n_found *= low < most
             worker.found[worker.n_found] = position.frame.point_ids[point_of(move)]
             worker.n_found += high >= lower
-            if low == most or worker.halt:
+            if low == most or worker.halt or not proceed(worker, position.frame, position.layers):
                 break
     return YES
 
@@ -264,7 +268,7 @@ def ask_best_points(worker: Worker, lower: int, horizon: int) -> int:
 @kernel
 def ask_equivalence(worker: Worker, _: int, __: int) -> int:
     """Leaves the key that the asked state shares with equivalent ones in `worker.lower` and `worker.upper`."""
-    position = asked_position(worker)
+    position = first_position(worker)
     if proceed(worker, position.frame, position.layers):
         worker.lower, worker.upper = shape_of(worker, position, 0)
     return YES

@@ -171,6 +171,8 @@ def try_candidates(worker: Worker, goal: Goal, choice: Choice) -> int:
         for place in range(count - choice.wanted + 1):
             if not has_bit(points, candidates[place]):
                 continue
+            if not proceed(worker, choice.frame, 1):
+                return HALTED
             clear_bit(points, candidates[place])
             outcome = NO if refuted[place] else try_candidate(worker, goal, choice, place, points, patient)
             worker.top, refuted[place] = top, outcome == NO

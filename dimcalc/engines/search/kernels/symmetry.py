@@ -269,7 +269,7 @@ def find_orbits(worker: Worker, colouring: Colouring) -> Words:
     point_colours(colouring, names)
     first_alike(worker, names, count, alike)
     named, key, misses = -1, (0, 0), 0
-    for i in range(count):
+    for i in range(count - 1, 0, -1):  # Among interchangeable points, the last gives a symmetry that moves them all.
         if misses == _MAX_MISSES or worker.work > colouring.deadline:
             break
         if leader(orbits, i) != leader(orbits, alike[i]):

@@ -14,6 +14,7 @@ from dimcalc.engines.search.kernels.frames import MAX_FORESIGHT, tightened
 from dimcalc.engines.search.kernels.keys import naming_work, shape_of
 from dimcalc.engines.search.kernels.machine import allocator, mix, read_shared, write_shared
 from dimcalc.engines.search.kernels.memo import UNBOUNDED, Key, recall, remember
+from dimcalc.engines.search.kernels.positions import asked_position
 from dimcalc.engines.search.layout import (
     BUSY,
     BUSY_SLOTS,
@@ -89,6 +90,15 @@ def proceed(worker: Worker, frame: Frame, layers: int) -> bool:
     elif worker.nesting > _MAX_NESTING:
         worker.halt = TOO_DEEP
     return not worker.halt
+
+
+@kernel
+def first_position(worker: Worker) -> Position:
+    """The state asked about. Counts take a word for each layer and point, so if those are many, repeats go first."""
+    position = asked_position(worker)
+    if position.layers > 8 and position.frame.groups > 16 and proceed(worker, position.frame, 1):
+        return tightened(worker, position, 1 << 20, UNBOUNDED)
+    return position
 
 
 @inlined
