@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcalc.classes.base import IndexedClass
+from dimcalc.classes.base import AnyClass, IndexedClass
 from dimcalc.classes.labels import as_table
 from dimcalc.classes.names import Names, concept_names, point_names, shown
 from dimcalc.classes.sizes import MAX_ONES, check_shape, check_size
@@ -76,12 +76,12 @@ class ConceptClass(IndexedClass):
     @property
     def points(self) -> list[str]:
         """The names of the points."""
-        return self._points.all
+        return list(self._points.all)
 
     @property
     def concepts(self) -> list[str]:
         """The names of the concepts. Equal concepts go by the name of the first."""
-        return self._concepts.all
+        return list(self._concepts.all)
 
     @cached_property
     def sha256(self) -> str:
@@ -144,20 +144,21 @@ class ConceptClass(IndexedClass):
         self._refuse_budgets("the dual")
         return ConceptClass(self.table.transposed(), self._concepts, self._points, notes=self.notes)
 
-    def restriction(self, points: Iterable[str | int]) -> "ConceptClass":
+    def restriction(self, points: Iterable[str | int] | str | int) -> "ConceptClass":
         """The class on some of its points, given by name or by number from 0.
 
         >>> ConceptClass(["011", "110", "010"]).restriction(["x0", "x1"]).to_json()
         {'points': ['x0', 'x1'], 'concepts': ['01', '11']}
         """
-        places = np.array([*map(self._place, [points] if isinstance(points, str) else points)], np.intp)
+        places = np.array([*map(self._place, [points] if isinstance(points, str | int) else points)], np.intp)
         rows, budgets = self._written()
         names = point_names(self._points.take(places).all)
         table = self.table.restricted(places).take(rows)
         return ConceptClass(table, names, self._concepts.take(rows), budgets, self.notes)
 
-    def union(self, other: "ConceptClass") -> "ConceptClass":
+    def union(self, other: AnyClass) -> "ConceptClass":
         """The concepts of either class. Both must have the same points, in any order."""
+        other = _listed(other)
         if lone := sorted({*self.points} ^ {*other.points}):
             raise InputError(f"a union needs the same points in both classes, but only one has {shown(lone[0])}")
         (mine, my_budgets), (theirs, their_budgets) = self._written(), other._written()
@@ -166,11 +167,12 @@ class ConceptClass(IndexedClass):
         names = self._concepts.take(mine).all + other._concepts.take(theirs).all
         return ConceptClass(top.above(bottom), self._points, names, my_budgets + their_budgets, self._notes(other))
 
-    def product(self, other: "ConceptClass") -> "ConceptClass":
+    def product(self, other: AnyClass) -> "ConceptClass":
         """Each concept of this class beside each of the other, on the points of both.
 
         If the classes share a point name, all names get "1." or "2." in front.
         """
+        other = _listed(other)
         self._refuse_budgets("a product")
         other._refuse_budgets("a product")
         count, width = self.n_concepts * other.n_concepts, self.n_points + other.n_points
@@ -182,8 +184,8 @@ class ConceptClass(IndexedClass):
         names = self.points + other.points
         if len({*names}) < width:
             names = [f"1.{name}" for name in self.points] + [f"2.{name}" for name in other.points]
-        pairs = Names([f"({mine}, {theirs})" for mine in self.concepts for theirs in other.concepts])
-        return ConceptClass(Ones.at(owners, points, count, width), names, pairs.all, notes=self._notes(other))
+        pairs = [f"({mine}, {theirs})" for mine in self._concepts.all for theirs in other._concepts.all]
+        return ConceptClass(Ones.at(owners, points, count, width), names, pairs, notes=self._notes(other))
 
     def complement(self) -> "ConceptClass":
         """The complement of each concept: every label is flipped."""
@@ -196,12 +198,12 @@ class ConceptClass(IndexedClass):
         rows, budgets = self._written()
         table, names = self.table.take(rows), concept_names(self._concepts.take(rows).all).all
         if isinstance(table, Ones):
-            members = [self.points[point] for point in table.points.tolist()]
+            members = [self._points.all[point] for point in table.points.tolist()]
             key, concepts = "sets", [members[start:end] for start, end in pairwise(table.starts.tolist())]
         else:
             key, concepts = "concepts", table.bit_strings()  # type: ignore[assignment]
         named = any(name != f"h{place}" for place, name in enumerate(names))
-        document = {"points": list(self.points), key: dict(zip(names, concepts, strict=True)) if named else concepts}
+        document = {"points": self.points, key: dict(zip(names, concepts, strict=True)) if named else concepts}
         return document if self.budgets is None else document | {"budgets": budgets}
 
     def _written(self) -> tuple[NDArray[np.intp], list[int | None]]:
@@ -226,6 +228,12 @@ class ConceptClass(IndexedClass):
             raise InputError(f"{what} is not defined for a class with budgets")
 
 
+def _listed(other: object) -> ConceptClass:
+    if not isinstance(other, AnyClass):
+        raise InputError(f"{shown(other)} is not a class yet; dimcalc.as_class makes one")
+    return other.listed()
+
+
 def _fitted(names: Names | None, count: int, kind: str, prefix: str) -> Names:
     if names is None:
         return Names(range(count), prefix)
@@ -237,7 +245,7 @@ def _fitted(names: Names | None, count: int, kind: str, prefix: str) -> Names:
 def _budget_array(budgets: Any, concepts: Names) -> NDArray[np.int16]:
     """Each concept's budget, or -1 where it has none."""
     if isinstance(budgets, Mapping):
-        given: Iterable[tuple[int, Any]] = [(concepts.index(name, "concept"), budgets[name]) for name in budgets]
+        given: Iterable[tuple[int, Any]] = [(concepts.index(str(key), "concept"), budgets[key]) for key in budgets]
     elif isinstance(budgets, str) or not isinstance(budgets, Sequence | np.ndarray) or getattr(budgets, "ndim", 1) != 1:
         raise InputError(f"budgets must be a list, or a map from the names of concepts, not {shown(budgets)}")
     elif len(budgets) != len(concepts):

@@ -23,7 +23,7 @@ def as_class(source: Any, *, neighbourhoods: str = "closed") -> AnyClass:
     >>> as_class({"sets": [["a"], ["a", "b"]]}).to_json()
     {'points': ['a', 'b'], 'concepts': ['10', '11']}
     """
-    if hasattr(source, "is_directed"):
+    if callable(getattr(source, "is_directed", None)):
         return _from_graph(source, neighbourhoods)
     if neighbourhoods != "closed":
         raise InputError("--neighbourhoods is only for a graph")

@@ -76,7 +76,7 @@ class FormulaClass(AnyClass):
     @property
     def points(self) -> list[str]:
         """The names of the points."""
-        return self._points.all
+        return list(self._points.all)
 
     @cached_property
     def sha256(self) -> str:
@@ -107,7 +107,7 @@ class FormulaClass(AnyClass):
         others = sorted({*map(abs, chain.from_iterable(self.clauses))} - {*self.point_variables})
         number = {old: new for new, old in enumerate(self.point_variables + others, 1)}
         clauses = [[number[each] if each > 0 else -number[-each] for each in clause] for clause in self.clauses]
-        return {"points": list(self.points), "cnf": clauses}
+        return {"points": self.points, "cnf": clauses}
 
     def _models(self, check: Callable[[], None]) -> Packed:
         from pysat.solvers import Minisat22

@@ -25,13 +25,15 @@ def from_predicate(
 ) -> ConceptClass:
     """The class in which hypothesis h gives point x the label `predicate(h, x)`. Each is named by its text.
 
+    Where two points print alike, as close rows of an array do, the second name ends in "(2)".
+
     >>> from_predicate(lambda h, x: x % h == 0, [2, 3], range(1, 7)).to_json()["concepts"]
     {'2': '010101', '3': '001001'}
     """
     domain, rules = list(islice(points, MAX_SIDE + 1)), list(islice(hypotheses, MAX_SIDE + 1))
     check_shape(len(rules), len(domain))
     rows = [[predicate(rule, point) for point in domain] for rule in rules]
-    return ConceptClass(rows, [*map(_name, domain)], [*map(_name, rules)])
+    return ConceptClass(rows, concept_names(map(_name, domain)), [*map(_name, rules)])
 
 
 def stumps(X: Any, features: Sequence[str] | None = None) -> ConceptClass:

@@ -55,6 +55,8 @@ TEXTS = [
         ROWS,
     ),
     ("json", '{"sets": {"p": [10, 9], "q": [11, 10]}}', ["110", "011"]),
+    ("json", '{"sets": [[1.0, 2.0], [2, 3]]}', ["110", "011"]),
+    ("json", '{"points": [1.0, 2, 2.5], "sets": [[1, 2.0], [2, 2.5]]}', ["110", "011"]),
     ("json", '{"points": 2, "cnf": [[-1, -2], [1, 3]]}', ["00", "01", "10"]),
     ("csv", "1,1,0\n0,1,1\n0,0,1\n0,0,0\n", ROWS),
     ("csv", "p,1,1,0\nq,0,1,1\nr,0,0,1\ns,0,0,0\n", ROWS),
@@ -249,7 +251,8 @@ def test_bad_files(read, extension, content, message):
 
 
 @pytest.mark.parametrize(
-    "options", [{"columns": "1"}, {"header": False}, {"transpose": True}, {"neighbourhoods": "open"}]
+    "options",
+    [{"columns": "1"}, {"columns": np.arange(2)}, {"header": False}, {"transpose": True}, {"neighbourhoods": "open"}],
 )
 def test_an_option_that_does_not_apply_is_refused(read, options):
     with pytest.raises(InputError, match=f"--{min(options)} does not apply"):

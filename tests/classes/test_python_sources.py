@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dimcalc import FormulaClass, InputError, as_class, from_estimators, from_predicate, load, stumps
+from dimcalc import ConceptClass, FormulaClass, InputError, as_class, from_estimators, from_predicate, load, stumps
 from dimcalc.errors import Stopped
 
 
@@ -120,3 +120,31 @@ def test_listing_refuses_many_models_and_can_be_stopped():
         FormulaClass([[1, 2]], 60).listed()
     with pytest.raises(Stopped):
         FormulaClass([[1, 2]]).listed(stop)
+
+
+def test_a_column_may_be_named_like_a_method_of_a_graph():
+    assert as_class(pd.DataFrame({"is_directed": [1, 0]})).points == ["is_directed"]
+
+
+def test_points_that_print_alike_stay_apart():
+    made = from_predicate(lambda cut, row: row[0] > cut, [1], np.array([[1.0], [1 + 1e-12]]))
+    assert made.to_json() == {"points": ["[1.]", "[1.] (2)"], "concepts": {"1": "01"}}
+
+
+def test_changing_a_list_of_names_leaves_the_class_alone():
+    made = ConceptClass(["01", "11"])
+    made.points.reverse()
+    made.concepts.reverse()
+    assert (made.points, made.point_index("x0"), made.concept_index("h0")) == (["x0", "x1"], 0, 0)
+
+
+def test_budgets_go_by_the_same_keys_as_the_concepts():
+    assert as_class({"concepts": {1: "01", 2: "11"}, "budgets": {2: 3}}).state().tolist() == [0, 3]
+
+
+def test_any_kind_of_class_can_be_combined():
+    made, formula = ConceptClass(["00"], ["1", "2"]), FormulaClass([[1], [2]])
+    assert made.union(formula).table.bit_strings() == ["00", "11"]
+    assert made.restriction(0).product(formula).table.bit_strings() == ["011"]
+    with pytest.raises(InputError, match="as_class"):
+        made.union([[1, 1]])

@@ -51,7 +51,8 @@ class Reading:
     def allow(self, what: str, *options: str) -> None:
         """Refuses any other option that was given, since ignoring it would answer another question."""
         for field in fields(self):
-            if field.name not in options and getattr(self, field.name) != field.default:
+            value = getattr(self, field.name)
+            if field.name not in options and value is not None and (field.default is None or value != field.default):
                 hint = "; --dual swaps points and concepts" * (field.name == "transpose")
                 raise InputError(f"--{field.name} does not apply to {what}{hint}")
 

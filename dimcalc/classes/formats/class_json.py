@@ -57,7 +57,13 @@ def _points(points: Any) -> int | Names | None:
         for place, name in enumerate(points, 1):
             if name is None or isinstance(name, list | dict):
                 raise InputError(f'entry {place} of "points" is {shown(name)}, but a name is text or a number')
+        points = _spelt(points)
     return None if points is None else point_names(points)
+
+
+def _spelt(names: list[Any]) -> list[str]:
+    """The names of points as text. The numbers 1 and 1.0 are one point."""
+    return [str(int(name) if isinstance(name, float) and name.is_integer() else name) for name in names]
 
 
 def _sets(sets: Any, points: Names | None, names: list[str] | None) -> tuple[Ones, Names]:
@@ -76,7 +82,7 @@ def _sets(sets: Any, points: Names | None, names: list[str] | None) -> tuple[One
     if odd := {*map(type, members)} & {list, dict, type(None)}:
         at = next(at for at, member in enumerate(members) if type(member) in odd)
         raise InputError(f"{place(owners[at])} has {shown(members[at])}, but a point's name is text or a number")
-    members = [*map(str, members)]
+    members = _spelt(members)
     points = Names.in_order(members) if points is None else points
     if unknown := {*members} - points.places.keys():
         at = next(at for at, member in enumerate(members) if member in unknown)

@@ -92,7 +92,7 @@ class Sheet:
     def spelt_below(self, test: Callable[[str], bool]) -> NDArray[np.bool_]:
         """For each column, whether a label below the first row is spelt in a way that passes a test."""
         labels = np.flatnonzero(self.word_kinds <= Kind.ONE).tolist()
-        return np.isin(self.cells[1:], [word for word in labels if test(self.words[word])]).any(axis=0)
+        return np.logical_or.reduce(np.isin(self.cells[1:], [word for word in labels if test(self.words[word])]))
 
 
 def read_sheet(data: bytes) -> Sheet:
