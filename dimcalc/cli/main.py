@@ -71,6 +71,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Runs one command, and returns its exit code."""
     if arguments is None:
         atexit.register(gc.freeze)  # Python's last hunt for garbage would take a tenth of a quick run.
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # The shell has closed it.
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A name that the terminal lacks must not cost the answer.
     try:

@@ -55,12 +55,13 @@ def plot_rows(rows: Sequence[Row], path: str, title: str = "") -> None:
     lines = defaultdict(list)
     for row in sorted(rows, key=lambda row: row.parameters[across]) if numeric else rows:
         x = row.parameters[across] if numeric else str(row.parameters.get(across, ""))
-        held = [f"{other} = {row.parameters[other]}" for other in others if other in row.parameters]
+        held = [f"{other} = {row.parameters[other]}" for other in others if row.parameters.get(other) is not None]
         for name in row.answers:
             lower, upper = map(float, _bounds(row.answer(name)) or (math.nan, math.nan))
             label = ", ".join([name] * (len(names) > 1) + held)
             lines[label].append((x, lower if row.answer(name).get("value") is not None else math.nan, lower, upper))
-    series = [Series(label, *zip(*points, strict=True), bars=True) for label, points in lines.items()]  # type: ignore[misc]
+    drawn = {label: points for label, points in lines.items() if not all(math.isnan(point[2]) for point in points)}
+    series = [Series(label, *zip(*points, strict=True), bars=True) for label, points in drawn.items()]  # type: ignore[misc]
     unsettled = any(point[2] < point[3] for points in lines.values() for point in points)
     y_label = (names[0] if len(names) == 1 else "value") + " (a bar spans proved bounds)" * unsettled
     save_figure(line_plot(series, across, y_label, title), path)

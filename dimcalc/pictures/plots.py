@@ -1,6 +1,7 @@
 """Line plots, saved as the same bytes each time."""
 
 import io
+import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 _UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _MARKERS = "os^DvPX"
 _MOST_MARKERS = 60
+_LEGEND_ROWS = 18
+_MOST_INCHES = 100
 _settings_lock = threading.Lock()
 
 
@@ -49,7 +52,10 @@ def line_plot(
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
-    figure = Figure(figsize=(7, 4.4), layout="constrained")
+    # The figure grows with its legend, which would otherwise squeeze the axes to nothing.
+    legend_columns = math.ceil(len(series) / _LEGEND_ROWS)
+    legend_inches = legend_columns * (0.7 + 0.08 * max((len(line.name) for line in series), default=0))
+    figure = Figure(figsize=(min(max(7, 5 + legend_inches), _MOST_INCHES), 4.4), layout="constrained")
     axes = figure.add_subplot()
     names = {name: place for place, name in enumerate({x: 0 for line in series for x in line.x if isinstance(x, str)})}
     handles = []
@@ -83,7 +89,8 @@ def line_plot(
     axes.spines[["top", "right"]].set_visible(False)
     if any(line.name for line in series):
         # The names go in afterwards, because a legend leaves out those that start with an underscore.
-        legend = figure.legend(handles, ["name"] * len(handles), loc="outside right upper", frameon=False)
+        blanks = ["name"] * len(handles)
+        legend = figure.legend(handles, blanks, loc="outside right upper", ncols=legend_columns, frameon=False)
         for entry, line in zip(legend.get_texts(), series, strict=True):
             entry.set(text=printable(line.name), parse_math=False)
     return figure

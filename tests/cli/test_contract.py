@@ -219,6 +219,16 @@ def test_a_closed_pipe_ends_the_command_quietly():
     assert (ended.returncode, ended.stderr) == (141, b"")
 
 
+@pytest.mark.parametrize(
+    ("stream", "source", "code"), [("stdin", "-", 2), ("stdout", "class.json", 0), ("stderr", "class.json", 0)]
+)
+def test_a_stream_that_the_shell_has_closed(run, monkeypatch, stream, source, code):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, stream, None)
+        assert run("vc", source)[0] == code
+        getattr(sys, stream).close()
+
+
 def test_a_quick_run_imports_nothing_heavy():
     script = "import sys; from dimcalc.cli.main import main; main(['littlestone', 'class.json']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()

@@ -7,6 +7,7 @@ import pytest
 
 from dimcalc import InputError
 from dimcalc.cli.output import decimal_text, fraction_text
+from dimcalc.cli.rows import Row, plot_rows
 from dimcalc.pictures.plots import Series, figure_bytes, line_plot, save_figure
 from dimcalc.pictures.tables import table
 
@@ -45,3 +46,17 @@ def test_a_fraction_of_any_length_is_written_exactly():
     top, bottom = fraction_text(value).split("/")
     assert (len(top), int(top[-9:]), bottom) == (6021, value.numerator % 10**9, "2^20000")
     assert decimal_text(value) == "0.999999..."
+
+
+def test_a_long_legend_leaves_room_for_the_axes():
+    figure = line_plot([Series(f"a rather long name, k = {k}", [0, 1], [k, k]) for k in range(40)], "x", "y")
+    figure.draw_without_rendering()
+    assert figure.axes[0].get_position().width * figure.get_figwidth() > 4
+    assert figure.legends[0].get_window_extent().y0 >= 0
+
+
+def test_a_legend_names_only_what_is_drawn(tmp_path):
+    rows = [Row({"n": n, "horizon": None}, {"vc": n, "star": {"error": "no"}}) for n in range(3)]
+    plot_rows([*rows, Row({"n": 1, "horizon": 2}, {"randomized": 1})], str(tmp_path / "plot.svg"))
+    picture = (tmp_path / "plot.svg").read_text()
+    assert ">vc<" in picture and "horizon = 2" in picture and ">star" not in picture and "None" not in picture
