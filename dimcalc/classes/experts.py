@@ -26,12 +26,10 @@ class Experts(IndexedClass):
     ('100', [True, False, False])
     """
 
-    _n: int
-
     def __init__(self, n: int) -> None:
         if isinstance(n, bool) or not isinstance(n, Integral) or not 1 <= n <= MAX_EXPERTS:
             raise InputError(f"the number of experts must be a whole number from 1 to {MAX_EXPERTS}, not {n!r}")
-        self._n = int(n)
+        self._n: int = int(n)
         self.n_points = 1 << self._n
 
     def __repr__(self) -> str:

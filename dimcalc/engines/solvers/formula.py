@@ -12,7 +12,7 @@ from dimcalc.certificates.documents import Claim
 from dimcalc.certificates.recursion import Recursion, unwind
 from dimcalc.certificates.tree import Model, Node, Tree
 from dimcalc.classes.formula import FormulaClass
-from dimcalc.classes.states import State, volume
+from dimcalc.classes.states import State, fits
 from dimcalc.encodings.models import ModelQuestion
 from dimcalc.encodings.questions import Widths, widths_of
 from dimcalc.engines.limits import Limits
@@ -61,7 +61,7 @@ class FormulaEngine(TreeEngine[FormulaClass]):
     def _decide(self, question: ModelQuestion, models: Models) -> Recursion[Answer]:
         length, order, asked_before = question.length, question.moves, len(self._memo)
         # With fewer than half of `enough`, counting would refute the question.
-        enough = 2 * -(-(1 << length) // volume({question.k: 1}, length)) if length else 1
+        enough = 2 * -(-(1 << length) // fits(length, question.k)) if length else 1
         wanted, drawn = min(max(enough, 2 * length), _FIRST_SAMPLE), 0
         for place in range(max(len(order), 1)):
             if not question.chosen and wanted >= 2 * drawn:
@@ -152,7 +152,7 @@ def _ranked(table: NDArray[np.bool_], budgets: State, length: int) -> list[int]:
 
     The solver's samples are far from uniform, so an even split of the sample says less, and only breaks ties.
     """
-    share = np.array([volume({budget: 1}, length) / 2**length for budget in range(budgets.max() + 1)])[budgets]
+    share = np.array([fits(length, budget) / 2**length for budget in range(budgets.max() + 1)])[budgets]
     ones = np.einsum("c,cx->x", share, table)
     order = np.argsort(-np.minimum(ones, share.sum() - ones), kind="stable")
     # Each point is one word, with a bit for each of 64 models.

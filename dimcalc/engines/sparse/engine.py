@@ -14,6 +14,7 @@ from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.sizes import MAX_CELLS
 from dimcalc.classes.states import State, census, volume_bound
 from dimcalc.classes.tables import Numbers, Ones
+from dimcalc.encodings.questions import Widths, widths_of
 from dimcalc.engines.base import Engine
 from dimcalc.engines.limits import Limits
 from dimcalc.engines.search.engine import SearchEngine
@@ -25,9 +26,6 @@ DENSE_CELLS = 2**26
 _BITS_PER_CELL = 8
 """Of the memory limit: the dense search holds its table several times over, and needs room for a memo."""
 _KEPT_PER_LEAF = 4
-
-Widths = tuple[int, ...]
-"""The number of points at the nodes of each level of a tree: all 1 for Littlestone, and rising by 1 for VCL."""
 
 
 class SparseEngine(Engine[ConceptClass]):
@@ -59,10 +57,10 @@ class SparseEngine(Engine[ConceptClass]):
         return _renumbered(engine.littlestone_tree(local, depth), points)
 
     def has_vcl_tree(self, state: State, depth: int, level: int = 0) -> bool:
-        return self._shatters(self._part(state), tuple(range(level + 1, level + 1 + depth)))
+        return self._shatters(self._part(state), widths_of("vcl", depth, level))
 
     def vcl_tree(self, state: State, depth: int, level: int = 0) -> Tree:
-        return self._tree(self._part(state), tuple(range(level + 1, level + 1 + depth)))
+        return self._tree(self._part(state), widths_of("vcl", depth, level))
 
     def randomized(self, state: State, horizon: int | None = None) -> Fraction:
         engine, local, _ = self._as_bits(state)
@@ -211,11 +209,9 @@ def _is_small(table: Ones) -> bool:
 
 def _dense_answer(engine: SearchEngine, widths: Widths) -> bool:
     state, depth = engine.concept_class.state(), len(widths)
-    return (
-        engine.has_littlestone_tree(state, depth)
-        if widths[-1] == 1
-        else engine.has_vcl_tree(state, depth, widths[0] - 1)
-    )
+    if widths[-1] == 1:
+        return engine.has_littlestone_tree(state, depth)
+    return engine.has_vcl_tree(state, depth, widths[0] - 1)
 
 
 def _dense_tree(engine: SearchEngine, widths: Widths) -> Tree:
