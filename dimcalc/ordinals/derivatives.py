@@ -60,6 +60,7 @@ class Deriver:
 
     def __init__(self, ladder: Ladder, growth: Gauge, rest: Gauge) -> None:
         self._ladder, self._growth, self._rest = ladder, growth, rest
+        self._for_vcl = rest is not growth
 
     def run(self, top: int) -> Run:
         """Reads the ordinal dimension from the rungs up to `top`."""
@@ -87,7 +88,7 @@ class Deriver:
         if not (found := self._steady_cells(live, bases)):
             return Run(top, reason="drift")
         base, low, kept = found
-        if not grows and self._rest is not self._growth:
+        if not grows and self._for_vcl:
             # A gap between old points takes a few new ones to show the VC dimension of the class. A cell that had
             # reached it a rung ago is full, since any further growth would be growth of the class.
             kept = self._growth.lagging_cells(live, base, high - 1, kept)
@@ -149,7 +150,7 @@ class Deriver:
         rises = [max(1, self._size(rung)) for rung in range(1, len(live)) if values[rung] > values[rung - 1]] or [1]
         before, last, size = rises[-2:][0], rises[-1], self._size(len(live) - 1)
         lasting = size >= 2 * last and size > last * (last / before) ** 2
-        if self._rest is not self._growth:
+        if self._for_vcl:
             # VCL can rise long after VC has stopped, but never past it.
             capped = values[-1] == self._growth.probe(len(live) - 1, live[-1]).value()
             if not (capped or (lasting and size >= 8 * last)):

@@ -78,7 +78,7 @@ def run(args: Namespace) -> int:
         stopped = output.stop_reason(stop)
         if args.json:
             output.print_json({"distribution": title, "trials": 0, "seed": args.seed, "stopped": stopped, "curves": []})
-        output.say(f"{output.stop_phrase(stopped)} before two trials were finished; try smaller --sizes")
+        output.say(f"{output.stop_phrase(stopped)} before two trials were finished")
         return output.exit_code(stopped)
     if args.numbers is not None:
         write_atomically(args.numbers, _table(found, "csv") + "\n")
