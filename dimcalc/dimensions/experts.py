@@ -1,6 +1,6 @@
 """The optimal mistake bounds of prediction with expert advice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Unpack
 
@@ -68,6 +68,8 @@ def experts(
         expected = randomized(concept_class, k=k, horizon=horizon, tolerance=tolerance, **options)
     except Interrupted as interruption:
         expected, interrupted = interruption.result, True
+    if deterministic.stopped == "interrupt" and not expected.exact:
+        expected = replace(expected, stopped="interrupt")  # It was given no time, but no limit ran out.
     result = ExpertsResult(deterministic, expected, volume_bound({deterministic.k: concept_class.n_concepts}))
     if interrupted:
         raise Interrupted(result)

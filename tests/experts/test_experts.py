@@ -120,6 +120,29 @@ def test_out_of_time_the_command_prints_proved_bounds(run):
     assert Fraction(result["lower"]) < Fraction(811, 128) <= Fraction(result["upper"])
 
 
+def test_ctrl_c_is_the_reason_given_for_both_bounds(run, monkeypatch):
+    def interrupt(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(experts_engine.ExpertsEngine, "has_littlestone_tree", interrupt)
+    code, out, _ = run("experts", 64, "-k", 2, "--json")
+    assert code == 130
+    assert [json.loads(out)[name]["stopped"] for name in ("littlestone", "randomized")] == ["interrupt"] * 2
+
+
+def test_the_search_leaves_time_for_a_certificate(run, tmp_path, monkeypatch):
+    timeouts = []
+
+    def experts(**keywords):
+        timeouts.append(keywords["timeout"])
+        return dimcalc.experts(**keywords)
+
+    monkeypatch.setattr("dimcalc.cli.commands.experts.experts", experts)
+    assert run("experts", 3)[0] == run("experts", 3, "--witness", tmp_path / "w.json")[0] == 0
+    assert timeouts == [30, 15]
+
+
 @pytest.mark.parametrize("arguments", [[0], [10**8], ["x"], [3, "-k", 10**6], [3, "--engine", "sat"]])
 def test_bad_input(run, arguments):
     code, out, err = run("experts", *arguments)

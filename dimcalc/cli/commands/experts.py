@@ -24,6 +24,8 @@ dimcalc experts 2..16 -k 0..3 --table latex
 dimcalc experts 5 -k 1 --certify randomized --witness witness.json
 """
 _TITLE = "Mistake bounds with experts"
+_SEARCH_SHARE = 1 / 2
+"""Of --timeout, when a certificate is to follow. RL often takes all the time that it is given."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,7 +52,7 @@ def run(args: Namespace) -> int:
     def row(question: dict[str, Any], progress: Progress) -> tuple["Row", dict[str, Any]]:
         from dimcalc.cli.rows import Row
 
-        document = _answer(args, question, progress).to_json()
+        document = _answer(args, question, progress, args.timeout).to_json()
         parameters = {name: value for name, value in question.items() if value is not None}
         answers = {name.replace("_", " "): answer for name, answer in document.items() if name != "n"}
         return Row(parameters, answers), {"parameters": parameters} | document
@@ -58,8 +60,9 @@ def run(args: Namespace) -> int:
     if sweeping:
         return sweep(args, _TITLE, grid(**asked), row)
     clock = Clock(args.timeout)
+    seconds = args.timeout * (_SEARCH_SHARE if args.witness or args.proof else 1)
     with Progress(_TITLE, args.quiet) as progress:
-        result = _answer(args, asked, progress)
+        result = _answer(args, asked, progress, seconds)
     if args.json:
         output.print_json(result.to_json())
     else:
@@ -68,9 +71,11 @@ def run(args: Namespace) -> int:
     return max(code, write_certificates(args, getattr(result, args.certify), clock))
 
 
-def _answer(args: Namespace, question: dict[str, Any], progress: Progress) -> ExpertsResult:
+def _answer(args: Namespace, question: dict[str, Any], progress: Progress, seconds: float) -> ExpertsResult:
+    keywords = options.solver_options(args, progress)
+    keywords["timeout"] = seconds
     try:
-        return experts(**question, tolerance=args.tolerance, **options.solver_options(args, progress))
+        return experts(**question, tolerance=args.tolerance, **keywords)
     except Interrupted as interruption:
         return interruption.result
 
