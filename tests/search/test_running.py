@@ -61,6 +61,7 @@ def test_a_deep_search_has_room_on_the_stack():
 def test_repeated_points_go_before_large_budgets_multiply_them():
     rows = np.random.default_rng(1).random((2, 200_000)) < 0.5
     assert dimcalc.littlestone(rows, k=200, memory="64M").value == 401
+    assert dimcalc.randomized(rows, k=10, memory="64M").value == dimcalc.experts(2, k=10).randomized.value
 
 
 def test_a_witness_has_a_memory_allowance_of_its_own():

@@ -14,7 +14,7 @@ from dimcalc.engines.search.kernels.frames import MAX_FORESIGHT, tightened
 from dimcalc.engines.search.kernels.keys import naming_work, shape_of
 from dimcalc.engines.search.kernels.machine import allocator, mix, read_shared, write_shared
 from dimcalc.engines.search.kernels.memo import UNBOUNDED, Key, recall, remember
-from dimcalc.engines.search.kernels.positions import asked_position
+from dimcalc.engines.search.kernels.positions import asked_position, merge_points
 from dimcalc.engines.search.layout import (
     BUSY,
     BUSY_SLOTS,
@@ -97,6 +97,7 @@ def first_position(worker: Worker) -> Position:
     """The state asked about. Counts take a word for each layer and point, so if those are many, repeats go first."""
     position = asked_position(worker)
     if position.layers > 8 and position.frame.groups > 16 and proceed(worker, position.frame, 1):
+        merge_points(worker, position)
         return tightened(worker, position, 1 << 20, UNBOUNDED)
     return position
 
