@@ -83,6 +83,8 @@ def run_sent(options: dict[str, Any], files: dict[str, bytes]) -> Line:
     task = worker.state.tasks[worker.get_current_task()]
     if not hasattr(_thread, "supervisor"):
         _thread.supervisor = Supervisor()
+    if len(files) > 1:  # The process may still hold an earlier job's modules of the same names as this one's.
+        _thread.supervisor.close()
     options = {"threads": 1, "memory": default_memory() // available_cores()} | options
     with tempfile.TemporaryDirectory(dir=worker.local_directory) as folder:
         if files:

@@ -174,12 +174,16 @@ def test_a_changed_job_runs_again_and_its_old_line_is_put_aside(batch, folder):
     assert lines(folder, "results.jsonl.replaced") == [before[0], before[2]]
 
 
-def test_the_modules_beside_a_function_are_part_of_its_class(batch, folder):
+def functions_with_modules(folder):
     for name, concepts in (("a", ["0"]), ("b", ["0", "1"])):
         (folder / "suite" / name).mkdir()
         (folder / "suite" / name / "mine.py").write_text("import beside\ndef f():\n    return beside.CONCEPTS")
         (folder / "suite" / name / "beside.py").write_text(f"CONCEPTS = {concepts}")
-    job = {"class": ["a/mine.py:f()", "b/mine.py:f()"]}
+    return {"class": ["a/mine.py:f()", "b/mine.py:f()"]}
+
+
+def test_the_modules_beside_a_function_are_part_of_its_class(batch, folder):
+    job = functions_with_modules(folder)
     batch(job)
     assert [line["value"] for line in lines(folder)] == [0, 1]
     (folder / "suite/b/beside.py").write_text('CONCEPTS = ["00", "01", "10", "11"]')
@@ -258,15 +262,26 @@ def test_a_killed_batch_leaves_no_worker_and_is_picked_up(start, folder, stop, c
     assert [line["value"] for line in done.lines] == [1, 2, 3, 4]
 
 
-def test_a_cluster_survives_the_death_of_a_worker(start, folder):
-    write_suite(folder, {"class": [f"mine.py:gated(1..5, '{folder}')", "../suite/class.json", "missing.csv"]})
+def start_cluster(start, folder, workers):
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     start("dask", "scheduler", *local, "--port", 0, "--scheduler-file", "scheduler.json")
     card = folder / "scheduler.json"
     eventually(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
     address = json.loads(card.read_text())["address"]
-    for _ in range(2):
+    for _ in range(workers):
         start("dask", "worker", address, *local, "--nthreads", 1, "--no-nanny", "--local-directory", folder)
+    return address
+
+
+def test_a_cluster_keeps_modules_of_the_same_name_apart(start, folder):
+    write_suite(folder, functions_with_modules(folder))
+    done = dimcalc.batch("suite/jobs.toml", "results.jsonl", scheduler=start_cluster(start, folder, workers=1))
+    assert [line["value"] for line in done.lines] == [0, 1]
+
+
+def test_a_cluster_survives_the_death_of_a_worker(start, folder):
+    write_suite(folder, {"class": [f"mine.py:gated(1..5, '{folder}')", "../suite/class.json", "missing.csv"]})
+    address = start_cluster(start, folder, workers=2)
     client = start("dimcalc", "batch", "suite/jobs.toml", "-o", "results.jsonl", "--scheduler", address)
     first = worker_at_gate(folder)
     assert not (folder / "suite").samefile(first.cwd())
