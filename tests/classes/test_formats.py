@@ -13,7 +13,7 @@ from scipy import sparse
 
 from dimcalc import InputError, as_class, load
 from dimcalc.classes import text
-from dimcalc.classes.formats import FORMATS, json_rows, sheet
+from dimcalc.classes.formats import FORMATS, delimited, json_rows
 from dimcalc.classes.formats.json_rows import parse_with_rows
 
 ROWS = ["110", "011", "001", "000"]
@@ -329,7 +329,7 @@ def test_long_json_rows_must_be_equally_long(read, monkeypatch):
 @pytest.mark.parametrize("separator", ",\t ")
 def test_reading_rows_in_bulk_agrees_with_the_csv_module(read, monkeypatch, separator):
     def outcome(content, long_line):
-        monkeypatch.setattr(sheet, "_LONG_LINE", long_line)
+        monkeypatch.setattr(delimited, "_LONG_LINE", long_line)
         try:
             return read("csv", content).to_json()
         except InputError as error:

@@ -1,19 +1,19 @@
 """Delimited text as a grid of cells, without what spreadsheets put around a table."""
 
 import csv
-import io
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
-from itertools import chain, count, islice
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dimcalc.classes.formats.delimited import split_rows
 from dimcalc.classes.sizes import MAX_SIDE, check_size
 from dimcalc.classes.text import decode, unix_lines
 from dimcalc.errors import InputError
@@ -27,7 +27,6 @@ _MISSING = {"", "?", "na", "n/a", "nan", "null", "<na>", "#n/a", "-", "."}
 _LABEL = re.compile(r"[-+]?[01](?:\.0*|,00?)?(?:e[-+]?0+)?")
 _NUMBER = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*|,\d+)?|\.\d+)(?:e[-+]?\d+)?|inf)")
 _INDEX_HEADING = re.compile(r"|#|(?:.*[ _.])?(?:id|name)|index|row|concept|hypothesis|unnamed: 0")
-_LONG_LINE = 64
 _FIRST_WORDS = {"": 0, "0": 1, "1": 2}
 _WORD_OF_BIT = bytes.maketrans(b"01", b"\1\2")
 
@@ -105,7 +104,7 @@ def read_sheet(data: bytes) -> Sheet:
     check_size("cells in a text table", text.count(delimiter) + line_ends, MAX_SHEET_CELLS)
     numbering: dict[str, int] = defaultdict(count(len(_FIRST_WORDS)).__next__, _FIRST_WORDS)
     flat, shapes = array("i"), array("q")
-    for line, row, bits in _split(text, delimiter):
+    for line, row, bits in split_rows(text, delimiter):
         if bits:
             shapes.extend((line, 1 + len(bits), 1 + len(bits), len(flat)))
             flat.append(numbering[row[0]])
@@ -130,37 +129,6 @@ def read_sheet(data: bytes) -> Sheet:
     grid = rows.grid(top)
     margin = int(grid.any(axis=0).argmax())
     return Sheet(words, kinds, grid[:, margin:], lines[top:], [*range(margin + 1, grid.shape[1] + 1)], notes)
-
-
-def _split(text: str, delimiter: str) -> Iterator[tuple[int, list[str], bytes]]:
-    """Each row, with the line on which it starts.
-
-    A long row that has only 0 and 1 after its first cell comes as that cell and a bit string, which is far quicker.
-    """
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
-    dialect = csv.reader([], delimiter=delimiter, skipinitialspace=True).dialect
-    start = 1
-    for line in lines:
-        if len(line) > _LONG_LINE and (row := _name_and_bits(line.rstrip("\n"), delimiter)):
-            yield start, *row
-            start += 1
-            continue
-        reader = csv.reader(chain([line], lines), dialect)  # A quoted cell may go on in the next lines.
-        try:
-            yield start, next(reader), b""
-        except csv.Error as error:
-            raise InputError(f"line {start}: {error}; is a quote left open?") from None
-        start += reader.line_num
-
-
-def _name_and_bits(line: str, delimiter: str) -> tuple[list[str], bytes] | None:
-    """The first cell and the bit string of a line like "frog,0,1,1"."""
-    first, _, rest = line.partition(delimiter)
-    bits = rest[::2].encode()
-    if not bits or rest[1::2] != delimiter * (len(bits) - 1) or bits.translate(None, b"01"):
-        return None
-    plain = re.fullmatch(r'"([^"]*)"|([^"]+)', first)
-    return ([plain[1] or plain[2] or ""], bits) if plain else None
 
 
 def _delimiter(text: str) -> str:
