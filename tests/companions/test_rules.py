@@ -27,7 +27,7 @@ def test_a_certificate_never_proves_a_false_bound(name):
             value = COMPANIONS[name](list(dict.fromkeys(other)))
             false = witness if value < result.value else proof if value > result.value else None
             if false:
-                assert not dimcalc.verify(other, false), (rows, other)
+                assert not dimcalc.verify(other, false, any_class=True), (rows, other)
                 refused += 1
     assert refused > 5
 
