@@ -14,7 +14,6 @@ from typing import Any
 from dimcalc.batches.inputs import classes_of, digest, files_of
 from dimcalc.errors import InputError
 from dimcalc.files import StrPath
-from dimcalc.version import __version__
 
 MAX_JOBS = 100_000
 MAX_SUITE_BYTES = 16 * 2**20
@@ -66,18 +65,6 @@ class Job:
 def identity(*parts: object) -> str:
     """Text that is equal for equal JSON values."""
     return json.dumps(parts, sort_keys=True)
-
-
-def unanswered(dimension: str, k: int, stopped: str) -> Line:
-    """In the place of a result, when a run was stopped before it proved any bound."""
-    unknown = dict.fromkeys(("value", "lower", "upper", "engine", "concepts", "points", "seconds", "class_sha256"))
-    return {"dimension": dimension, "k": k, **unknown, "exact": False, "stopped": stopped, "version": __version__}
-
-
-def unanswered_job(options: dict[str, Any], stopped: str) -> Line:
-    """Likewise, for a job with these options. As in a result, `horizon` and `dual` are there if they apply."""
-    asked = {key: options[key] for key in ("horizon", "dual") if options.get(key) not in (None, DEFAULTS.get(key))}
-    return unanswered(options["dimension"], options.get("k", 0), stopped) | asked
 
 
 def read_suite(path: StrPath) -> list[Job]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from dimcalc.batches.jobs import Job, Line, read_suite
 from dimcalc.batches.local import run_locally
 from dimcalc.batches.results import Results, open_results, replaced_path
-from dimcalc.engines.limits import MAX_THREADS, whole_number
-from dimcalc.errors import InputError
+from dimcalc.engines.limits import MAX_THREADS
+from dimcalc.errors import InputError, whole_number
 from dimcalc.files import StrPath
 from dimcalc.version import __version__
 

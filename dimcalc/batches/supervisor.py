@@ -16,7 +16,8 @@ from typing import Any
 import psutil
 
 from dimcalc.batches.inputs import script_of
-from dimcalc.batches.jobs import Line, unanswered_job
+from dimcalc.batches.jobs import Line
+from dimcalc.dimensions.result import unanswered
 from dimcalc.engines.limits import parse_size
 from dimcalc.errors import InputError
 
@@ -92,7 +93,7 @@ class Supervisor:
             if (late := time.monotonic() > deadline) or resident().rss > ceiling:
                 break
         self.close()
-        line = unanswered_job(options, "timeout" if late else "memory") | proved
+        line = unanswered(options, "timeout" if late else "memory") | proved
         if proved and proved["lower"] == proved["upper"]:
             line |= {"value": proved["lower"], "exact": True, "stopped": None}
         return line

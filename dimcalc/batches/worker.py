@@ -12,11 +12,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TextIO
 
-from dimcalc.batches.jobs import Line, unanswered_job
+from dimcalc.batches.jobs import Line
 from dimcalc.certificates.documents import written
 from dimcalc.classes.sources import READER_OPTIONS, load
 from dimcalc.dimensions import catalogue
-from dimcalc.dimensions.result import Value
+from dimcalc.dimensions.result import Value, unanswered
 from dimcalc.engines.limits import Limits
 from dimcalc.errors import InputError, Stopped
 
@@ -66,7 +66,7 @@ def _outcome(folder: str, options: dict[str, Any], reply: Callable[[str, Line], 
     except InputError as error:
         return {"error": str(error)}
     except (Stopped, MemoryError) as stop:
-        return unanswered_job(options, getattr(stop, "reason", "memory"))
+        return unanswered(options, getattr(stop, "reason", "memory"))
     except (Exception, SystemExit) as error:
         return {"error": f"the job crashed with {type(error).__name__}: {error}"}
 

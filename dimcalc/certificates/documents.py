@@ -103,8 +103,7 @@ def from_json(concept_class: AnyClass, document: Mapping[str, Any]) -> Witness |
         None if horizon is None else fields.number(horizon, "horizon"),
         fields.field(document, "dual", bool, "the file"),
     )
-    has_budgets = claim.k or (concept_class.budgets is not None and (concept_class.budgets > 0).any())
-    if has_budgets and (claim.dual or dimension not in ("littlestone", "randomized")):
+    if concept_class.has_budgets(claim.k) and (claim.dual or dimension not in ("littlestone", "randomized")):
         raise Rejected(f"{'the dual' if claim.dual else dimension} is not defined for a class with budgets")
     if claim.horizon is not None and dimension != "randomized":
         raise Rejected(f"{dimension} takes no horizon")

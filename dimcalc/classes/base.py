@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcalc.classes.states import State
+from dimcalc.errors import InputError
 
 if TYPE_CHECKING:
     from dimcalc.classes.concept_class import ConceptClass
@@ -48,6 +49,15 @@ class AnyClass(ABC):
     @abstractmethod
     def listed(self) -> "ConceptClass":
         """The same class as a table. Raises InputError if that would be too large."""
+
+    def has_budgets(self, k: int = 0) -> bool:
+        """Whether `k` or the class itself allows a mistake."""
+        return k > 0 or (self.budgets is not None and bool((self.budgets > 0).any()))
+
+    def refuse_budgets(self, what: str, k: int = 0) -> None:
+        """Raises InputError if it does, naming what has no meaning then."""
+        if self.has_budgets(k):
+            raise InputError(f"{what} is not defined for a class with budgets")
 
 
 class IndexedClass(AnyClass):

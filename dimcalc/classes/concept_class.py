@@ -141,7 +141,7 @@ class ConceptClass(IndexedClass):
 
     def dual(self) -> "ConceptClass":
         """The class with points and concepts swapped."""
-        self._refuse_budgets("the dual")
+        self.refuse_budgets("the dual")
         return ConceptClass(self.table.transposed(), self._concepts, self._points, notes=self.notes)
 
     def restriction(self, points: Iterable[str | int] | str | int) -> "ConceptClass":
@@ -173,8 +173,8 @@ class ConceptClass(IndexedClass):
         If the classes share a point name, all names get "1." or "2." in front.
         """
         other = _listed(other)
-        self._refuse_budgets("a product")
-        other._refuse_budgets("a product")
+        self.refuse_budgets("a product")
+        other.refuse_budgets("a product")
         count, width = self.n_concepts * other.n_concepts, self.n_points + other.n_points
         check_shape(count, width, sparse=True)
         left, right = self.table.listed(), other.table.listed()
@@ -222,10 +222,6 @@ class ConceptClass(IndexedClass):
 
     def _notes(self, other: "ConceptClass") -> list[str]:
         return [*dict.fromkeys(self.notes + other.notes)]
-
-    def _refuse_budgets(self, what: str) -> None:
-        if self.budgets is not None and (self.budgets > 0).any():
-            raise InputError(f"{what} is not defined for a class with budgets")
 
 
 def _listed(other: object) -> ConceptClass:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,7 @@ from dimcalc.classes.base import IndexedClass
 from dimcalc.classes.bitsets import as_bitset
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.classes.states import State, census
-from dimcalc.errors import InputError
+from dimcalc.errors import InputError, whole_number
 
 MAX_EXPERTS = 10**7
 MAX_LISTED_EXPERTS = 20
@@ -27,9 +26,7 @@ class Experts(IndexedClass):
     """
 
     def __init__(self, n: int) -> None:
-        if isinstance(n, bool) or not isinstance(n, Integral) or not 1 <= n <= MAX_EXPERTS:
-            raise InputError(f"the number of experts must be a whole number from 1 to {MAX_EXPERTS}, not {n!r}")
-        self._n: int = int(n)
+        self._n = whole_number("the number of experts", n, 1, MAX_EXPERTS)
         self.n_points = 1 << self._n
 
     def __repr__(self) -> str:

@@ -16,8 +16,8 @@ from dimcalc.dimensions.dimension import Bounds, Dimension
 from dimcalc.dimensions.result import Interrupted, Result, Value
 from dimcalc.engines.base import Engine
 from dimcalc.engines.choice import choose, open_engine
-from dimcalc.engines.limits import Limits, whole_number
-from dimcalc.errors import InputError, Stopped
+from dimcalc.engines.limits import Limits
+from dimcalc.errors import Stopped, whole_number
 
 
 class Options(TypedDict, total=False):
@@ -105,8 +105,8 @@ def _class_to_measure(
     kind: type[Dimension], given: AnyClass, k: int, dual: bool, engine: str, limits: Limits
 ) -> tuple[AnyClass, tuple[str, ...]]:
     """The class in a form that the dimension and the engine can take, and the engines that can take that form."""
-    if (dual or not kind.takes_budgets) and (k or (given.budgets is not None and (given.budgets > 0).any())):
-        raise InputError(f"{'the dual' if dual else kind.name} is not defined for a class with budgets")
+    if dual or not kind.takes_budgets:
+        given.refuse_budgets("the dual" if dual else kind.name, k)
     own_engine = "sat" if given.n_concepts is None else "search"
     stays_unlisted = not isinstance(given, ConceptClass) and isinstance(given, kind.unlisted)
     if stays_unlisted and not dual and engine in ("auto", own_engine):

@@ -15,8 +15,7 @@ from dimcalc.dimensions.driver import Options, solve
 from dimcalc.dimensions.littlestone import Littlestone
 from dimcalc.dimensions.result import Result, Value
 from dimcalc.engines.base import Engine
-from dimcalc.engines.limits import whole_number
-from dimcalc.errors import InputError
+from dimcalc.errors import InputError, whole_number
 
 _FINITE_TREES_TOLERANCE = Fraction(1, 100)
 _FIRST_TURN_SECONDS = 1.0

@@ -14,8 +14,8 @@ from dimcalc.dimensions.dimension import Bounds
 from dimcalc.dimensions.driver import solve
 from dimcalc.dimensions.inequalities import propagate
 from dimcalc.dimensions.result import Interrupted, Result, Value
-from dimcalc.engines.limits import Limits, whole_number
-from dimcalc.errors import InputError, Stopped
+from dimcalc.engines.limits import Limits
+from dimcalc.errors import InputError, Stopped, whole_number
 
 DEFAULT_TIMEOUT = 25.0
 
@@ -73,8 +73,8 @@ def report(
     """
     given, k = as_class(source), whole_number("k", k, most=MAX_BUDGET)
     limits = Limits(timeout, memory, threads)
-    if dual and k:
-        raise InputError("the dual is not defined for a class with budgets")
+    if dual:
+        given.refuse_budgets("the dual", k)
     options = {"dual": dual, "threads": threads, "memory": memory, "announce": announce}
     table = _Table(given, k, limits, options, progress)
     try:
@@ -96,7 +96,7 @@ class _Table:
         progress: Callable[[str, Value, Value], None] | None,
     ) -> None:
         self._class, self._k, self._limits, self._options, self._progress = concept_class, k, limits, options, progress
-        self._has_budgets = bool(k) or (concept_class.budgets is not None and bool((concept_class.budgets > 0).any()))
+        self._has_budgets = concept_class.has_budgets(k)
         self._results: dict[str, Result] = {}
         self._bounds: dict[str, Bounds] = {}
         self._left_out: dict[str, str] = {}

@@ -1,6 +1,6 @@
 """What a dimension's function returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -76,13 +76,24 @@ class Result:
             "version": __version__,
             "class_sha256": measured.sha256,
         }
-        where_they_apply = {
-            "horizon": self.horizon,
-            "dual": self.dual or None,
-            "budgets": None if measured.budgets is None else measured.state(self.k).tolist(),
-            "notes": list(measured.notes) or None,
-        }
-        return fields | {key: value for key, value in where_they_apply.items() if value is not None}
+        return fields | _that_apply(
+            horizon=self.horizon,
+            dual=self.dual or None,
+            budgets=None if measured.budgets is None else measured.state(self.k).tolist(),
+            notes=list(measured.notes) or None,
+        )
+
+
+def unanswered(question: Mapping[str, Any], stopped: str) -> dict[str, Any]:
+    """In the place of a result's JSON, when a run was stopped before it proved any bound."""
+    unknown = dict.fromkeys(("value", "lower", "upper", "engine", "concepts", "points", "seconds", "class_sha256"))
+    asked = {"dimension": question["dimension"], "k": question.get("k", 0)}
+    fields = {**asked, **unknown, "exact": False, "stopped": stopped, "version": __version__}
+    return fields | _that_apply(horizon=question.get("horizon"), dual=question.get("dual") or None)
+
+
+def _that_apply(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}
 
 
 class Interrupted(KeyboardInterrupt):

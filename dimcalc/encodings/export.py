@@ -4,7 +4,6 @@ import json
 import os
 from dataclasses import dataclass
 from itertools import accumulate
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from dimcalc.encodings.copies import CopiesFormula
 from dimcalc.encodings.formats import WRITERS
 from dimcalc.encodings.questions import Question, Widths, widths_of
 from dimcalc.encodings.trees import TreeFormula
-from dimcalc.errors import InputError
+from dimcalc.errors import InputError, whole_number
 from dimcalc.files import StrPath, write_atomically
 from dimcalc.version import __version__
 
@@ -45,15 +44,12 @@ def encode(dimension: str, source: Any, path: StrPath, *, depth: int, k: int = 0
     `depth` is the horizon and the optimum is RL at that horizon.
     """
     extension = checked_extension(dimension, path)
-    for name, value, most in (("depth", depth, _MAX_DEPTH), ("k", k, MAX_BUDGET)):
-        if isinstance(value, bool) or not isinstance(value, Integral) or not 0 <= value <= most:
-            raise InputError(f"{name} must be a whole number from 0 to {most}, not {value!r}")
+    depth, k = whole_number("depth", depth, most=_MAX_DEPTH), whole_number("k", k, most=MAX_BUDGET)
     given = as_class(source)
-    has_budgets = k or (given.budgets is not None and (given.budgets > 0).any())
-    if has_budgets and (dual or dimension in ("vc", "vcl")):
-        raise InputError(f"{'the dual' if dual else dimension} is not defined for a class with budgets")
+    if dual or dimension in ("vc", "vcl"):
+        given.refuse_budgets("the dual" if dual else dimension, k)
     concept_class = given.listed().dual() if dual else given
-    cnf = _formula(dimension, concept_class, int(depth), int(k))
+    cnf = _formula(dimension, concept_class, depth, k)
     subject = dimension + " of the dual" * dual + f" with k = {k}" * bool(k)
     subject += " (and the class's own budgets)" * (concept_class.budgets is not None)
     if dimension == "randomized":

@@ -8,25 +8,17 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
 from typing import TypeVar
 
-from dimcalc.errors import InputError, Stopped
+from dimcalc.errors import InputError, Stopped, whole_number
 
 T = TypeVar("T")
 
 MAX_THREADS = 1024
 _POLL_SECONDS = 0.02
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
-
-
-def whole_number(name: str, value: object, least: int = 0, most: float = math.inf) -> int:
-    """Checks an option that must be a whole number."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        span = f"at least {least}" if most == math.inf else f"from {least} to {most}"
-        raise InputError(f"{name} must be a whole number {span}, not {value!r}")
-    return int(value)
 
 
 def parse_size(size: int | str) -> int:

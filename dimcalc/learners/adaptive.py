@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcalc.classes.states import MAX_BUDGET
-from dimcalc.engines.limits import whole_number
+from dimcalc.errors import whole_number
 from dimcalc.learners.game import Game, Point, as_label
 from dimcalc.learners.online import RandSOA
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from dimcalc.certificates.tree import Node, Tally, Tree, edge_weights, randomized_values
 from dimcalc.classes.experts import Experts
-from dimcalc.engines.limits import whole_number
+from dimcalc.errors import whole_number
 from dimcalc.learners.game import Game, Position, state_of
 from dimcalc.learners.online import Chance
 

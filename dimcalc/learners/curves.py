@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from dimcalc.classes.names import shown
 from dimcalc.classes.sizes import check_size
 from dimcalc.dimensions.result import Interrupted
-from dimcalc.engines.limits import whole_number
-from dimcalc.errors import InputError, Stopped
+from dimcalc.errors import InputError, Stopped, whole_number
 from dimcalc.learners.distributions import Distribution, RandomDistribution
 from dimcalc.learners.erm import ERM, WorstERM
 from dimcalc.learners.exponential_rate import ExponentialRate

@@ -9,8 +9,7 @@ import numpy as np
 
 from dimcalc.certificates.tree import Node, Tree
 from dimcalc.classes.names import shown
-from dimcalc.engines.limits import whole_number
-from dimcalc.errors import InputError
+from dimcalc.errors import InputError, whole_number
 from dimcalc.learners.game import Game, as_label
 from dimcalc.learners.live_sets import LiveSets
 

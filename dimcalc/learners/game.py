@@ -14,8 +14,8 @@ from dimcalc.classes.names import shown
 from dimcalc.classes.states import MAX_BUDGET, State, census, volume_bound
 from dimcalc.engines.base import Engine
 from dimcalc.engines.choice import open_engine
-from dimcalc.engines.limits import Limits, whole_number
-from dimcalc.errors import InputError
+from dimcalc.engines.limits import Limits
+from dimcalc.errors import InputError, whole_number
 
 Point: TypeAlias = str | int | Sequence[int]
 """A point's name, its number from 0, or for experts a column of advice."""

@@ -25,8 +25,7 @@ class LiveSets:
     def __init__(self, source: Any) -> None:
         self.game = Game.of(source).listed
         self.table = self.game.concept_class.listed()
-        if self.table.budgets is not None and (self.table.budgets > 0).any():
-            raise InputError("the statistical learners are not defined for a class with budgets")
+        self.table.refuse_budgets("statistical learning")
         self.everything: Live = (1 << self.table.n_concepts) - 1
         self.remember = lru_cache(max(64, _CACHE_BYTES // (self.table.n_concepts // 4 + 256)))
         """Caches a function of live sets, within a fixed amount of memory."""

@@ -5,8 +5,7 @@ from fractions import Fraction
 from typing import Any, Protocol, TypeAlias
 
 from dimcalc.classes.states import census, volume, volume_bound
-from dimcalc.engines.limits import whole_number
-from dimcalc.errors import InputError
+from dimcalc.errors import InputError, whole_number
 from dimcalc.learners.game import Game, Point, as_label, state_of
 
 Chance: TypeAlias = int | Fraction | float

@@ -39,8 +39,7 @@ def restriction(family: Callable[[int], Any], size: int) -> ConceptClass:
         except Exception as error:
             raise InputError(f"the family raised {type(error).__name__}: {error}") from error
         table = as_class(made).listed()
-        if table.budgets is not None and (table.budgets > 0).any():
-            raise InputError("ordinal dimensions are not defined for a class with budgets")
+        table.refuse_budgets("an ordinal dimension")
     if table.n_concepts > MAX_CONCEPTS or table.n_concepts * table.n_points > MAX_CELLS:
         raise TooLarge(
             f"size {size} has {table.n_concepts:,} concepts on {table.n_points:,} points, where a rung may have "

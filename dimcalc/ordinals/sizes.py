@@ -6,8 +6,7 @@ from itertools import pairwise
 from math import log, log2
 
 from dimcalc.classes.concept_class import ConceptClass
-from dimcalc.engines.limits import whole_number
-from dimcalc.errors import InputError
+from dimcalc.errors import InputError, whole_number
 from dimcalc.ordinals.builder import TooLarge
 from dimcalc.ordinals.ladder import Ladder, Rung
 

@@ -1,12 +1,11 @@
 """Draws a witness."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from dimcalc.certificates.documents import Witness
-from dimcalc.errors import InputError
+from dimcalc.errors import InputError, whole_number
 from dimcalc.files import StrPath, write_atomically
 from dimcalc.pictures.diagrams import Diagram, Grid
 from dimcalc.pictures.dot import dot
@@ -94,8 +93,7 @@ def draw(
         raise InputError(
             f"draw takes a result or a witness, as in draw(littlestone(c)), not a {type(witness).__name__}"
         )
-    if depth is not None and (not isinstance(depth, Integral) or depth < 0):
-        raise InputError(f"depth must be a whole number at least 0, not {depth!r}")
+    depth = None if depth is None else whole_number("depth", depth)
     if witness.claim.bound < 0:
         diagram = Diagram(Grid([], []), ["There is no concept to show."])
     else:

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 from dimcalc.classes.states import MAX_BUDGET, MAX_HORIZON
 from dimcalc.dimensions import catalogue
 from dimcalc.dimensions.result import Value
-from dimcalc.engines.limits import whole_number
-from dimcalc.errors import InputError
+from dimcalc.errors import InputError, whole_number
 
 MAX_LENGTH = 200
 

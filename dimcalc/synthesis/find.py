@@ -7,8 +7,8 @@ from typing import Any
 from dimcalc.classes.concept_class import ConceptClass
 from dimcalc.dimensions import catalogue
 from dimcalc.dimensions.result import Interrupted, Value
-from dimcalc.engines.limits import Limits, whole_number
-from dimcalc.errors import InputError, Stopped
+from dimcalc.engines.limits import Limits
+from dimcalc.errors import InputError, Stopped, whole_number
 from dimcalc.synthesis.class_formula import ClassFormula, can_state
 from dimcalc.synthesis.conditions import Condition, Quantity, parse
 from dimcalc.synthesis.listing import MAX_LISTED_POINTS, class_of, representatives

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcalc.classes.concept_class import ConceptClass
-from dimcalc.engines.limits import Limits, whole_number
+from dimcalc.engines.limits import Limits
+from dimcalc.errors import whole_number
 
 MAX_LISTED_POINTS = 6
 

@@ -15,7 +15,7 @@ from dimcalc.cli.progress import Progress
 from dimcalc.cli.sweep import add_plot, check_plot, grid, sweep
 from dimcalc.cli.watchdog import Clock
 from dimcalc.dimensions import catalogue
-from dimcalc.dimensions.result import Interrupted, Result
+from dimcalc.dimensions.result import Interrupted, Result, unanswered
 
 if TYPE_CHECKING:
     from dimcalc.cli.rows import Row
@@ -122,10 +122,8 @@ def _measure(
         reason = output.stop_reason(stop)
         result = stop.result if isinstance(stop, Interrupted) else result
         if result is None:
-            from dimcalc.batches.jobs import unanswered_job
-
             job = {"dimension": args.command, "dual": args.dual, **asked}
-            return _Outcome(given, None, unanswered_job(job, reason), reason)
+            return _Outcome(given, None, unanswered(job, reason), reason)
         return _Outcome(given, result, result.to_json(), reason)
     return _Outcome(given, result, result.to_json(), result.stopped)
 

@@ -12,7 +12,7 @@ from dimcalc.cli.progress import Progress
 from dimcalc.cli.watchdog import watchdog
 from dimcalc.dimensions import catalogue
 from dimcalc.dimensions.report import DEFAULT_TIMEOUT, Report, report
-from dimcalc.dimensions.result import Interrupted, Value
+from dimcalc.dimensions.result import Interrupted, Value, unanswered
 from dimcalc.pictures.tables import table
 
 EXAMPLE = """
@@ -41,10 +41,11 @@ def run(args: Namespace) -> int:
                 given = options.load_class(args)
         except output.STOPS as stop:
             if args.json:
-                from dimcalc.batches.jobs import unanswered
-
+                reason = output.stop_reason(stop)
                 budgets = {name: args.k * catalogue.definition(name).takes_budgets for name in catalogue.NAMES}
-                output.print_json({name: unanswered(name, k, output.stop_reason(stop)) for name, k in budgets.items()})
+                output.print_json(
+                    {name: unanswered({"dimension": name, "k": k}, reason) for name, k in budgets.items()}
+                )
             raise
         asked = {name: getattr(args, name) for name in ("k", "dual", "threads", "memory")}
         try:
