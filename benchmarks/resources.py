@@ -4,6 +4,7 @@ python benchmarks/resources.py
 """
 
 from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
 from pathlib import Path
 from statistics import median
 
@@ -14,13 +15,14 @@ from dimcalc.pictures.tables import table
 LONG_SEARCHES = [
     "littlestone coins(60000,50,20) -k 1",
     "littlestone intervals(128) -k 1",
-    "littlestone two_intervals(32)",
+    "littlestone rectangles(8) -k 2",
     "randomized rectangles(9)",
-    "randomized intervals(80)",
+    "randomized hamming_balls(7)",
+    "vcl halfplanes(12)",
     "vc paley(401)",
     "vc coins(1000,56,50)",
 ]
-MEMORY_SEARCH = "littlestone intervals(128) -k 1"
+MEMORY_SEARCH = "littlestone intervals(200) -k 1"
 
 
 def answer(question: str, *options: object):
@@ -37,7 +39,14 @@ def threads(question: str) -> list:
             pair += pool.map(lambda _: answer(question, "--threads", 1).json, range(2))
     [value] = {result["value"] for result in one + two + pair}
     alone, both, apart = (median(result["seconds"] for result in results) for results in (one, two, pair))
-    return [question, value, f"{alone:.2f}", f"{both:.2f}", f"{alone / both:.2f}", f"{2 * alone / apart:.2f}"]
+    return [
+        question,
+        f"{float(Fraction(value)):.7g}",
+        f"{alone:.2f}",
+        f"{both:.2f}",
+        f"{alone / both:.2f}",
+        f"{2 * alone / apart:.2f}",
+    ]
 
 
 def memory(limit: str) -> list:

@@ -18,7 +18,8 @@ from dimcalc.engines.base import Engine
 from dimcalc.errors import InputError, whole_number
 
 _FINITE_TREES_TOLERANCE = Fraction(1, 100)
-_FIRST_TURN_SECONDS = 1.0
+_FIRST_TURN_SECONDS = 0.25
+_STEP = Fraction(1, 64)
 _HORIZON_SHARE = 1 / 10
 """Of a long search for RL itself, the share spent on horizons, so that stopping it leaves a useful interval."""
 _EXPERTS_LITTLESTONE_SECONDS = 0.5
@@ -69,6 +70,8 @@ class Randomized(Dimension):
         seconds = _FIRST_TURN_SECONDS
         while bounds.open:
             with engine.limits.within(seconds):
+                if seconds > _FIRST_TURN_SECONDS:
+                    self._press_down(engine, bounds)
                 self._solve(engine, bounds)
             seconds *= 2
             with engine.limits.within(seconds * _HORIZON_SHARE):
@@ -82,6 +85,13 @@ class Randomized(Dimension):
         self._littlestone.progress = follow
         super().close(engine, self._littlestone, deepest)
         self._next_horizon = int(self._littlestone.lower)
+
+    def _press_down(self, engine: Engine[Any], bounds: Bounds) -> None:
+        """Lowers the upper bound step by step. The search for the value would have done that work anyway."""
+        while (bound := (ceil(bounds.upper / _STEP) - 1) * _STEP) > bounds.lower:
+            if not engine.randomized_at_most(self.state, bound, self.horizon):
+                return
+            bounds.narrow(upper=bound)
 
     def _solve(self, engine: Engine[Any], bounds: Bounds) -> None:
         value = engine.randomized(self.state, self.horizon)

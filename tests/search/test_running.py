@@ -8,6 +8,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from itertools import count
 
 import numpy as np
 import pytest
@@ -74,6 +75,28 @@ def test_a_witness_has_a_memory_allowance_of_its_own():
     limits.restart()
     time.sleep(0.05)
     limits.check()
+
+
+def test_a_long_search_for_rl_lowers_a_bound_that_has_a_proof(monkeypatch):
+    def stop_when_close(lower, upper):
+        if 0 < upper - value <= Fraction(1, 64):
+            raise KeyboardInterrupt
+
+    concept_class = dimcalc.family("intervals(12)")
+    value = dimcalc.randomized(concept_class).value
+    solve, calls = SearchEngine.randomized, count()
+
+    def slow_at_first(engine, state, horizon=None):
+        if horizon is None and next(calls) == 0:
+            raise dimcalc.Stopped("timeout")
+        return solve(engine, state, horizon)
+
+    monkeypatch.setattr(SearchEngine, "randomized", slow_at_first)
+    monkeypatch.setattr("dimcalc.dimensions.randomized._HORIZON_SHARE", 0)
+    with pytest.raises(dimcalc.Interrupted) as caught:
+        dimcalc.randomized(concept_class, progress=stop_when_close)
+    result = caught.value.result
+    assert dimcalc.verify(concept_class, result.proof).upper == result.upper > value
 
 
 def test_calls_from_several_threads():

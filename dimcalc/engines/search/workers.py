@@ -23,7 +23,7 @@ _UNLIMITED = 1 << 62
 _FIRST_BUCKETS = 128
 _FORGETTING = 4
 """The memo grows once it has forgotten this much work for each of its bytes: about what growing costs."""
-_MEMO_SHARE = 0.6
+_MEMO_SHARE = 0.5
 """Of the memory limit. The rest is for the table, scratch space and the old memo while it is copied."""
 _MOST_BUCKETS = 1 << 31
 _MOVE_BUCKETS = 1 << 18
