@@ -41,10 +41,10 @@ def race(job: Job, folder: Path, runs: int) -> list:
         "k-" * (k > 0 and dimension == "littlestone") + dimension,
         name_of(job),
         f"{float(expected):.7g}",
-        f"{base:.2f}",
+        f"{base:.3f}",
         f"{seconds:.4f}",
-        round(base / seconds, 1),
-        round(base / single, 1),
+        float(f"{base / seconds:.3g}"),
+        float(f"{base / single:.3g}"),
         f"{median(one.seconds for one in ours):.2f}",
         round(max(one.megabytes for one in ours)),
     ]
@@ -75,8 +75,11 @@ def main() -> None:
             print(f"{suite}\n\n{table(COLUMNS, rows, 'markdown')}\n\n{means(rows)}\n", flush=True)
             if args.plot and suite == args.suites[0]:
                 names = [f"{row[1]}: {row[0].removeprefix('k-')}" for row in rows]
-                lines = [Series(label, names, [row[i] for row in rows]) for label, i in (("all cores", 5), ("one", 6))]
+                columns = {"all cores": 5, "one thread": 6}
+                lines = [Series(label, names, [row[i] for row in rows]) for label, i in columns.items()]
                 figure = line_plot(lines, "", "times as fast as the yardstick", log_y=True)
+                figure.axes[0].set_ylim(bottom=1)
+                figure.axes[0].yaxis.set_major_formatter("{x:g}")
                 figure.set_size_inches(11, 5)
                 save_figure(figure, args.plot)
 
