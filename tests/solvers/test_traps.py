@@ -69,8 +69,9 @@ def test_ctrl_c_works_again_and_the_solver_survives_it(solver):
 
 
 def test_cadical_never_reads_undecided_as_no():
-    limits = Limits(timeout=0.15)
+    limits = Limits()
     solver = Cadical(limits, [[*clause, -999] for clause in PHP(16).clauses])
+    limits.restart(timeout=0.15)
     with pytest.raises(Stopped, match="timeout"):
         solver.solve([999])
     limits.restart()
@@ -131,16 +132,17 @@ def test_a_stop_that_comes_before_cpsat_starts_is_not_lost(monkeypatch):
     solve = cp_model.CpSolver.solve
 
     def late(solver, model):
+        limits.restart(timeout=0)
         time.sleep(0.15)
         solver.parameters.max_time_in_seconds = 20
         solve(solver, model)
         seconds.append(solver.wall_time)
 
-    seconds, hard = [], PHP(16)
+    seconds, hard, limits = [], PHP(16), Limits()
     monkeypatch.setattr(cp_model.CpSolver, "solve", late)
     cnf = Cnf(hard.nv)
     cnf.clauses = hard.clauses
     model = cp_model_of(cnf)
     with pytest.raises(Stopped, match="timeout"):
-        cpsat_solver.solve(model, Limits(timeout=0.05), small=True)
+        cpsat_solver.solve(model, limits, small=True)
     assert seconds[0] < 19
